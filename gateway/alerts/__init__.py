@@ -1,0 +1,1 @@
+"""An alert's life cycle, and all wording. No I/O."""

@@ -1,0 +1,1 @@
+"""What is learnt and tested each night. No I/O."""

@@ -1,0 +1,1 @@
+"""One YAML file into frozen, typed settings."""

@@ -1,0 +1,1 @@
+"""The resident process: broker, scheduler, child processes, delivery and systemd."""

@@ -1,0 +1,1 @@
+"""Payloads into readings, readings into events. No I/O."""

@@ -1,0 +1,1 @@
+"""What a technician needs to set a flat up and prove that it works."""
