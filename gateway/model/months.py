@@ -1,0 +1,72 @@
+"""What the monthly test reports, and what it keeps from one night to the next."""
+
+from msgspec import Struct
+
+from gateway.model.findings import Phrase
+from gateway.model.time import DAY
+
+
+class Slot(Struct, frozen=True):
+    """A stretch of the day in which a device is regularly used: wall-clock seconds, both ends included.
+
+    It spans midnight where `end` is less than `start`.
+    """
+
+    device: str
+    start: int
+    end: int
+
+    @property
+    def length(self) -> int:
+        return (self.end - self.start) % DAY
+
+
+class Reference(Struct, frozen=True, kw_only=True):
+    """The routine that later days are compared with."""
+
+    months: list[str]
+    """The calendar months that its days lie in."""
+    slots: list[Slot]
+    explanation: Phrase
+    """Which was chosen, and why."""
+    first_day: str
+    last_day: str
+    """ISO dates. A routine that a caregiver accepted need not begin or end with a month."""
+
+
+class MonthRecord(Struct, frozen=True, kw_only=True):
+    month: str
+    chi2: float | None = None
+    """The published statistic. It, `df` and `threshold` are None where there was nothing to compare."""
+    df: int | None = None
+    threshold: float | None = None
+    significant: bool = False
+    confident: bool = False
+    changed: bool | None = None
+    """The verdict against the reference, whether or not it has been told; None for too little data."""
+    reference_months: list[str] = []
+    slots: list[Slot] = []
+    """The columns of the matrix. Its rows have one more, the last, for all uses outside the slots."""
+    reference_counts: list[int] = []
+    counts: list[int] = []
+    contributions: list[float] = []
+    """Each column's part of `chi2`."""
+    driver: Phrase | None = None
+    """A sentence on the slot or device that drove `chi2`."""
+    merged_months: list[str] = []
+    """Where this month alone gave low confidence: all the months that `counts` adds up, this one last."""
+    left_out: list[str] = []
+    """Devices that are not in the matrix, as they were not seen for enough of the month or of the reference."""
+    days: int = 0
+    """How many days of the month were watched."""
+    verdict: list[Phrase] = []
+    """The result in sentences for a caregiver."""
+
+
+class RoutineMemory(Struct, kw_only=True):
+    references: list[Reference] = []
+    """From the first to the present one."""
+    basis: str = ""
+    """The settings that the references were made under."""
+    told: dict[str, float] = {}
+    """The size of each change that the caregiver knows of."""
