@@ -154,8 +154,8 @@ class Listener:
         key, time = reading.device, reading.time
         if state.last_heard is None:
             state.first_heard = time
-        elif key in self._heard and (gap := time - state.last_heard) > 0:
-            # The first gap after a start is left out: it may be the gateway's own absence.
+        elif key in self._heard and key not in self.unseen and (gap := time - state.last_heard) > 0:
+            # An outage is no usual gap, and the first gap after a start may be the gateway's own absence.
             state.usual_gap = max(min(gap, LONGEST_HEARTBEAT_S), state.usual_gap * (1 - gap / GAP_MEMORY_S))
         if not reading.undated:
             self._heard.add(key)

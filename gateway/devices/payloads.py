@@ -36,6 +36,10 @@ def bridge_key(name: str) -> str:
     return f"\t{name}"
 
 
+def bridge_name(key: str) -> str:
+    return key.removeprefix("\t")
+
+
 def json_object(payload: bytes) -> Fields:
     if len(payload) > MAX_CONTAINERS:
         _check_limits(payload)

@@ -13,6 +13,8 @@ from gateway.model.readings import DeviceState, Reading
 from gateway.model.time import HOUR, MINUTE
 
 KEEP_WARM_AFTER_S = 10 * MINUTE
+KEEP_WARM_SHARE = 0.75
+"""Of the last use's peak. In the tracebase recordings a coffee maker brews at 1,200 W and keeps warm at 680 W."""
 NULL_ENDS_AFTER_S = 2 * HOUR
 """Plugs report a steady load at least hourly."""
 BRIEF_USE_S = HOUR
@@ -70,6 +72,8 @@ class UseTracker(Tracker):
             return events
         if reading.watts < self._on_watts:
             return events + self._low(reading)
+        if self._keeps_warm(reading.time, reading.watts):
+            return events
         # A lamp that has burnt at 40 W for a day and now reads 41 W was not switched on by anyone.
         drifted = was_frozen and state.paused is None and self._longest > BRIEF_USE_S
         return events + self._high(reading, is_new, counts=not (reading.stale or drifted))
@@ -82,6 +86,19 @@ class UseTracker(Tracker):
         if state.null_since is not None:
             return min(state.confirmed + self._longest, state.null_since + NULL_ENDS_AFTER_S)
         return state.confirmed + self._longest
+
+    def _keeps_warm(self, time: float, watts: float) -> bool:
+        """Whether this is a weak pulse soon after a use, or after another such pulse."""
+        state = self.state
+        if not self._keep_warm_gap:
+            return False
+        weak = watts < KEEP_WARM_SHARE * state.peak_watts
+        pulse = not state.active and weak and 0 <= time - state.warm < self._keep_warm_gap
+        if pulse and time // KEEP_WARM_AFTER_S != state.warm // KEEP_WARM_AFTER_S:
+            self._touch()
+        state.warm = time
+        state.peak_watts = max(state.peak_watts, watts) if state.active or pulse else watts
+        return pulse
 
     def _follow_relay(self, reading: Reading, is_new: bool) -> None:
         state, relay = self.state, reading.relay

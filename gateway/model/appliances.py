@@ -17,7 +17,7 @@ class Appliance(Struct, frozen=True, kw_only=True):
     merge_gap_s: float = 120
     """A pause shorter than this does not end a use."""
     keep_warm_gap_s: float = 0
-    """The merge gap once a use has lasted so long that a thermostat must be at work."""
+    """For an appliance with a thermostat: pulses this far apart are still its own doing."""
     longest_use_s: float = 18 * HOUR
     """A use ends when no new wattage has come for this long."""
     room: RoomType = RoomType.OTHER
@@ -50,7 +50,7 @@ _COFFEE = Appliance(
     name="coffee",
     on_watts=50,
     merge_gap_s=300,
-    keep_warm_gap_s=30 * MINUTE,
+    keep_warm_gap_s=45 * MINUTE,
     longest_use_s=45 * MINUTE,
     room=RoomType.KITCHEN,
 )

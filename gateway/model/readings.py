@@ -47,6 +47,9 @@ class DeviceState(Struct, omit_defaults=True, gc=False):
     paused: float | None = None
     """When the wattage fell. The use ends then, unless it rises again within the merge gap."""
     pause_undated: bool = False
+    peak_watts: float = 0
+    warm: float = 0
+    """When an appliance with a thermostat last drew power."""
     null_since: float | None = None
     frozen_watts: float | None = None
     """A wattage that the plug may go on repeating although the load has gone."""
