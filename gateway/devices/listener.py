@@ -145,7 +145,7 @@ class Listener:
     def _judge_stamp(self, reading: Reading, stamp: float, state: DeviceState) -> None:
         """An old time that has not moved on marks a resend. One that has moved on is only a wrong clock."""
         known, state.stamp = state.stamp, stamp
-        if stamp < reading.time - CLOCK_SLACK_S:
+        if reading.cached and stamp < reading.time - CLOCK_SLACK_S:
             # One radio contact can give several messages, which follow each other at once.
             same_contact = stamp == known and reading.time - (state.last_heard or 0) < 5
             reading.stale |= known is None or (stamp <= known and not same_contact)
@@ -156,6 +156,8 @@ class Listener:
             state.first_heard = time
         elif key in self._heard and key not in self.unseen and (gap := time - state.last_heard) > 0:
             # An outage is no usual gap, and the first gap after a start may be the gateway's own absence.
+            if gap > state.usual_gap and time - gap - (state.first_heard or time) > DAY:
+                gap = min(gap, mute_after(state))  # One outage that nobody announced must not become the norm.
             state.usual_gap = max(min(gap, LONGEST_HEARTBEAT_S), state.usual_gap * (1 - gap / GAP_MEMORY_S))
         if not reading.undated:
             self._heard.add(key)

@@ -6,7 +6,7 @@ going off, the current falling to zero and a long time without a new wattage end
 starts no other.
 """
 
-from gateway.config.settings import Config, Source
+from gateway.config.settings import Config
 from gateway.devices.tracker import Tracker
 from gateway.model.events import Event, EventKind
 from gateway.model.readings import DeviceState, Reading
@@ -34,7 +34,6 @@ class UseTracker(Tracker):
         self._merge_gap = appliance.merge_gap_s if device.merge_gap_s is None else device.merge_gap_s
         self._keep_warm_gap = appliance.keep_warm_gap_s if device.merge_gap_s is None else 0
         self._longest = appliance.longest_use_s
-        self._repeats_cache = device.source is Source.ZIGBEE2MQTT
 
     @property
     def due(self) -> float:
@@ -110,7 +109,7 @@ class UseTracker(Tracker):
         self._touch()
         if not relay:
             self._freeze(state.watts)
-        elif not self._repeats_cache:
+        elif not reading.cached:
             self._freeze(None)
 
     def _follow_current(self, reading: Reading, is_new: bool) -> None:

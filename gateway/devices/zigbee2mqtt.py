@@ -68,7 +68,7 @@ class _Properties:
         self.names = {*self._fields, self._relay, self._current, "battery", "battery_low"}
 
     def read(self, time: float, fields: Fields) -> Reading:
-        reading = Reading(time, self.key)
+        reading = Reading(time, self.key, cached=True)
         if self._is_plug:
             self._read_plug(reading, fields)
             return reading
@@ -149,7 +149,7 @@ class Zigbee2Mqtt:
             return []
         stamp = instant_or_none(fields["last_seen"]) if "last_seen" in fields else None
         stale = message.retained or self._is_resend(message, stamp)
-        may_repeat = self._repeats_from <= message.time < self._repeats_until
+        may_repeat = self._may_repeat(message) and not _shows_contact(stamp, self._repeats_from, message)
         readings = []
         for device in devices:
             try:
@@ -168,7 +168,7 @@ class Zigbee2Mqtt:
         if started is None or not 0 <= message.time - started < RESEND_WINDOW_S or message.topic in self._resent:
             return False
         self._resent.add(message.topic)
-        return stamp is None or not started < stamp <= message.time + 1
+        return not _shows_contact(stamp, started, message)
 
     def _is_no_news(self, reading: Reading) -> bool:
         """A cache that is resent without a restart is up to date, so a value that differs from ours is real."""
@@ -176,6 +176,9 @@ class Zigbee2Mqtt:
         if state.active is None:
             return True
         return reading.active in (None, state.active) and reading.watts in (None, state.watts)
+
+    def _may_repeat(self, message: Message) -> bool:
+        return self._repeats_from <= message.time < self._repeats_until
 
     def _expect_repeats(self, start: float, end: float) -> None:
         self._repeats_from, self._repeats_until = start, end
@@ -208,13 +211,17 @@ class Zigbee2Mqtt:
         if not message.payload:
             return []
         listed = {name for each in device_list(message.payload, _Listed) for name in msgspec.structs.astuple(each)}
-        if not message.retained and not self._repeats_from <= message.time < self._repeats_until:
+        if not message.retained and not self._may_repeat(message):
             self._expect_repeats(message.time, message.time + RENAME_RESEND_S)
         return [
             Reading(message.time, device.key, listed=name in listed)
             for name, devices in self._named.items()
             for device in devices
         ]
+
+
+def _shows_contact(stamp: float | None, since: float, message: Message) -> bool:
+    return stamp is not None and since < stamp <= message.time + 1
 
 
 def availability(payload: bytes) -> bool | None:

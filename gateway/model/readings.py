@@ -24,6 +24,8 @@ class Reading(Struct, gc=False):
     """From the bridge's list of devices, which says nothing else."""
     stamp: float | None = None
     """The sender's own time."""
+    cached: bool = False
+    """It repeats a cache, so any of its values may be old, and `stamp` is the last radio contact."""
     stale: bool = False
     """Retained or resent: it sets the baseline, and proves nothing about the present."""
     undated: bool = False

@@ -24,6 +24,7 @@ MUTE_DEVICE_WAIT_S = 3 * HOUR
 HELD_LEVEL_S = HOUR
 MOST_SUSPECTS = 3
 BLIND_KEY = "blind:devices"
+_ALL_MUTE_KEY = Symptom(Fault.ALL_MUTE, "devices").key
 _RANK = {fault: rank for rank, fault in enumerate(Fault)}
 _SHARED = (Fault.BRIDGE_DOWN, Fault.ALL_MUTE)
 _ENDED_BY_EVENT = frozenset(Fault) - {Fault.BATTERY, Fault.FLOODING}
@@ -53,7 +54,7 @@ class HealthWatch:
         self._config, self._state, self._listener = config, state, listener
         self._usage = UsageBook(config, state.usage)
         self._witnesses = frozenset(key for key in config.devices if config.shows_life(key))
-        self._listening_since = NEVER
+        self._reachable_since = dict.fromkeys(config.devices, NEVER)
         self._events_only = False
         self._impaired: set[str] = set()
 
@@ -72,7 +73,9 @@ class HealthWatch:
 
     def check(self, now: float) -> list[Finding]:
         self._usage.turn_day(now, self._listener.unseen)
-        self._listening_since = min(self._listening_since, now) if self.listening else now
+        excused = not self.listening or _ALL_MUTE_KEY in self._state.told
+        for key, time in self._reachable_since.items():
+            self._reachable_since[key] = now if excused or key in self._listener.unseen else min(time, now)
         self.due = min(self._usage.day_end, NEVER if self._events_only else now + LOOK_EVERY_S)
         present, noticed = self._symptoms(now), {}
         findings, explained = [], set[str]()
@@ -137,17 +140,18 @@ class HealthWatch:
             key: mute_after(states[key])
             for key in heard
             if reports_regularly(self._config.devices[key].kind, states[key])
+            and (key not in self._listener.unseen or Symptom(Fault.MUTE, key).key in told)
         }
         mute = 0
         for key, limit in limits.items():
             symptom = Symptom(Fault.MUTE, key, MUTE_DEVICE_WAIT_S, heard[key])
-            is_told = bool(told & {symptom.key, f"{Fault.ALL_MUTE}:"})
-            if now - (heard[key] if is_told else max(heard[key], self._listening_since)) > limit:
+            is_told = bool(told & {symptom.key, _ALL_MUTE_KEY})
+            if now - (heard[key] if is_told else max(heard[key], self._reachable_since[key])) > limit:
                 mute += 1
                 yield symptom
         # Any other device that has spoken since then shows that messages still get through.
         if limits and mute == len(limits) and max(heard.values()) < max(heard[key] + limits[key] for key in limits):
-            yield Symptom(Fault.ALL_MUTE, "", since=max(heard.values()))
+            yield Symptom(Fault.ALL_MUTE, "devices", since=max(heard.values()))
 
     def _unused(self, now: float) -> Iterator[Symptom]:
         for key, usage in self._usage.devices.items():
@@ -174,7 +178,7 @@ class HealthWatch:
 
     def _lasted(self, symptom: Symptom, since: float, now: float) -> bool:
         if symptom.fault in (Fault.UNHEARD, Fault.MUTE):
-            since = max(since, self._listening_since)
+            since = max(since, self._reachable_since[symptom.subject])
         return self._has_passed(since + symptom.wait_s, now)
 
     def _has_passed(self, time: float, now: float) -> bool:
