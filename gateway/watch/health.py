@@ -55,6 +55,7 @@ class HealthWatch:
         self._usage = UsageBook(config, state.usage)
         self._witnesses = frozenset(key for key in config.devices if config.shows_life(key))
         self._reachable_since = dict.fromkeys(config.devices, NEVER)
+        self._cut_off_until = dict.fromkeys(config.devices, -NEVER)
         self._events_only = False
         self._impaired: set[str] = set()
 
@@ -87,6 +88,8 @@ class HealthWatch:
             if is_told or (self._is_news(symptom, explained) and self._lasted(symptom, since, now)):
                 findings.append(self._finding(symptom, since))
             explained |= self._concerned(symptom)
+            if symptom.fault in _SHARED:
+                self._cut_off_until |= dict.fromkeys(self._concerned(symptom), now)
         if self._is_blind(present, findings):
             since = noticed[BLIND_KEY] = min(self._state.noticed.get(BLIND_KEY, now), now)
             if BLIND_KEY in self._state.told or self._has_passed(since + BLIND_WAIT_S, now):
@@ -179,6 +182,9 @@ class HealthWatch:
     def _lasted(self, symptom: Symptom, since: float, now: float) -> bool:
         if symptom.fault in (Fault.UNHEARD, Fault.MUTE):
             since = max(since, self._reachable_since[symptom.subject])
+        if symptom.fault not in _SHARED and symptom.wait_s:
+            # When a bridge returns, its devices need a moment to correct what was last known of them.
+            since = max(since, self._cut_off_until[symptom.subject] + BRIDGE_WAIT_S - symptom.wait_s)
         return self._has_passed(since + symptom.wait_s, now)
 
     def _has_passed(self, time: float, now: float) -> bool:
