@@ -57,18 +57,15 @@ def _span(cores: Seconds) -> tuple[int, int]:
 
 
 def uses_of(diary: Diary, days: Sequence[Day], device: str) -> Seconds:
-    """The times of day at which a device was used."""
+    """The times of day at which a device was used, on those of the days on which it was seen."""
     position = diary.devices.index(device)
-    return np.concatenate([np.empty(0, np.int64), *(day.second[day.device == position] for day in days)])
+    uses = [day.second[day.device == position] for day in days if day.seen[position]]
+    return np.concatenate([np.empty(0, np.int64), *uses])
 
 
-def slots_of(diary: Diary, days: Sequence[Day]) -> list[Slot]:
+def slots_of(diary: Diary, days: Sequence[Day], device: str) -> list[Slot]:
     settings = diary.config.analysis
-    return [
-        slot
-        for device in diary.devices
-        for slot in find_slots(device, uses_of(diary, days, device), settings.slot_min_uses, settings.slot_distance_s)
-    ]
+    return find_slots(device, uses_of(diary, days, device), settings.slot_min_uses, settings.slot_distance_s)
 
 
 def count_uses(diary: Diary, days: Sequence[Day], slots: Sequence[Slot], devices: Collection[str]) -> list[int]:

@@ -32,6 +32,8 @@ class Reference(Struct, frozen=True, kw_only=True):
     first_day: str
     last_day: str
     """ISO dates. A routine that a caregiver accepted need not begin or end with a month."""
+    joined: dict[str, str] = {}
+    """For a device that was added, moved or out of order then: the later month that stands in for it."""
 
 
 class MonthRecord(Struct, frozen=True, kw_only=True):
@@ -63,10 +65,23 @@ class MonthRecord(Struct, frozen=True, kw_only=True):
     """The result in sentences for a caregiver."""
 
 
+class Told(Struct, frozen=True):
+    """A change that the caregiver knows of."""
+
+    day: str
+    strength: float
+    """Its size, in multiples of the least that is told."""
+
+
 class RoutineMemory(Struct, kw_only=True):
     references: list[Reference] = []
     """From the first to the present one."""
+    given_months: list[str] = []
+    """`analysis.reference_months` when the first reference was settled."""
     basis: str = ""
-    """The settings that the references were made under."""
-    told: dict[str, float] = {}
-    """The size of each change that the caregiver knows of."""
+    """The settings and devices that the slots were found under."""
+    told: dict[str, Told] = {}
+    levels: list[float] = []
+    """The amount of activity in each of the last months, as a share of the present reference's."""
+    unused: dict[str, str] = {}
+    """The devices that have fallen silent, each with its first day without use."""

@@ -1,0 +1,37 @@
+"""Which changes are news: a lasting one is told once, and again only if it grows."""
+
+from datetime import date, timedelta
+
+from gateway.analysis.routine_change import Change
+from gateway.model.months import Told
+
+SETTLING = timedelta(days=35)
+"""A change is first seen in weeks that are part old, part new. Its true size shows once the old have passed."""
+GROWTH = 0.75
+"""It has grown once it is larger by this share of the least change: by about an hour, or by another fifth."""
+
+
+def take_news(changes: list[Change], told: dict[str, Told], day: date, telling: bool) -> bool:
+    """Whether to tell the caregiver now. If so, all of `changes` are noted as told."""
+    news = False
+    for change in changes:
+        known = told.get(change.key)
+        kin = [each for key, each in told.items() if key.startswith(f"{change.kind}:") and _settling(each, day)]
+        if kin:
+            told[change.key] = Told(kin[0].day, max(change.strength, known.strength if known else 0))
+        elif known is None or change.strength >= known.strength + GROWTH:
+            news = True
+    if news and telling:
+        told.update({change.key: Told(str(day), change.strength) for change in changes})
+    return news and telling
+
+
+def forget_ended(lingering: list[Change], told: dict[str, Told], day: date) -> None:
+    """Forget each change of which not even a trace is left, so that its return is news."""
+    keys = {change.key for change in lingering}
+    for key in [key for key, each in told.items() if ":" in key and key not in keys and not _settling(each, day)]:
+        del told[key]
+
+
+def _settling(told: Told, day: date) -> bool:
+    return day - date.fromisoformat(told.day) < SETTLING
