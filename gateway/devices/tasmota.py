@@ -26,7 +26,7 @@ from gateway.model.readings import DeviceState, Reading
 DISCOVERY = "tasmota/discovery/+/config"
 BOOT_WINDOW_S = 15
 """A wired motion sensor reads high while it warms up after a power cut, and the first telemetry shows that."""
-_DISCOVERY_TOPIC = re.compile(DISCOVERY.replace("+", "[^/]+"))
+DISCOVERY_TOPIC = re.compile(DISCOVERY.replace("+", "[^/]+"))
 _JSON_SUFFIXES = frozenset({"SENSOR", "RESULT", "STATE", "STATUS8", "STATUS10", "ZbReceived"})
 _BUTTON_ACTIONS = frozenset({"hold", "clear", "inc_dec", "inv", "double"})
 
@@ -49,7 +49,7 @@ class Tasmota:
         self.subscriptions += [DISCOVERY] if self._hosts else []
 
     def decoder(self, topic: str) -> Decoder | None:
-        if self._hosts and _DISCOVERY_TOPIC.fullmatch(topic):
+        if self._hosts and DISCOVERY_TOPIC.fullmatch(topic):
             return self._discovery
         parsed = tasmota_topics.parse(topic, self._hosts, self._zigbee_names, self._prefixes)
         if parsed is None:
