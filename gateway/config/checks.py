@@ -1,6 +1,7 @@
 """What is wrong only in the light of other settings."""
 
 import ipaddress
+import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 
 from gateway.config.nodes import Place, suggestion
 from gateway.config.settings import (
+    Analysis,
     AskResident,
     Config,
     Device,
@@ -29,6 +31,12 @@ _RULE_DEVICE_KIND = {
     RuleKind.EXIT_AT_NIGHT: DeviceKind.CONTACT,
     RuleKind.LEFT_OPEN: DeviceKind.CONTACT,
     RuleKind.LEFT_ON: DeviceKind.PLUG,
+}
+_RULE_SETTINGS = {
+    "by": [RuleKind.NOTHING_BY],
+    "after": [RuleKind.NOTHING_BY],
+    "between": [RuleKind.EXIT_AT_NIGHT],
+    "minutes": [RuleKind.LEFT_OPEN, RuleKind.LEFT_ON],
 }
 
 
@@ -54,6 +62,7 @@ def devices_under(rule: Rule, devices: Mapping[str, Device]) -> list[str]:
 def contradictions(sections: Mapping[Place, Any], all_read: bool) -> Iterator[tuple[Place, str]]:
     """Check each section that could be read. A reference is judged only when its target cannot have been lost."""
     devices = {str(place[-1]): section for place, section in sections.items() if isinstance(section, Device)}
+    readers = {_signal(device): key for key, device in reversed(devices.items())}
     recipients = [section for section in sections.values() if isinstance(section, Recipient)]
     for place, section in sections.items():
         match section:
@@ -64,9 +73,11 @@ def contradictions(sections: Mapping[Place, Any], all_read: bool) -> Iterator[tu
             case Web():
                 problems = _web(section)
             case Device():
-                problems = _device(str(place[-1]), section, devices)
+                problems = _device(str(place[-1]), section, twin=readers[_signal(section)])
             case AskResident():
                 problems = _topic("topic", section.topic)
+            case Analysis() if len(set(section.reference_months)) < len(section.reference_months):
+                problems = iter([("reference_months", "names a month twice.")])
             case Rule():
                 problems = _rule(section, devices if all_read else None)
             case Recipient():
@@ -110,8 +121,8 @@ def _mqtt(mqtt: Mqtt) -> Problems:
     for name in ("ca_file", "cert_file", "key_file"):
         if (path := getattr(mqtt, name)) and not mqtt.tls:
             yield name, "has no effect without 'tls: true'."
-        elif path and not path.is_file():
-            yield name, f"there is no file {path}."
+        elif path and not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where it may not look
+            yield name, f"there is no file {path}, or it may not be read."
 
 
 def _web(web: Web) -> Problems:
@@ -122,10 +133,10 @@ def _web(web: Web) -> Problems:
         yield setting, "the page tells when the flat is empty, so it needs a 'password' to be reached from elsewhere."
 
 
-def _device(key: str, device: Device, devices: Mapping[str, Device]) -> Problems:
+def _device(key: str, device: Device, twin: str) -> Problems:
     yield from _topic("name", device.name)
-    if not key.strip() or not key.isprintable():
-        yield "", "a device's key must be printable text."
+    if not key or key != key.strip() or not key.isprintable():
+        yield "", "a device's key must be printable text that neither begins nor ends with a space."
     for name in ("appliance", "on_watts", "merge_gap_s"):
         if getattr(device, name) is not None and device.kind is not DeviceKind.PLUG:
             yield name, f"is for plugs, and this is a {device.kind} sensor."
@@ -137,7 +148,6 @@ def _device(key: str, device: Device, devices: Mapping[str, Device]) -> Problems
         yield "zigbee", "is for a device behind a Tasmota bridge."
     if device.source is Source.TASMOTA and device.channel and not re.fullmatch(r"[1-9]\d{0,2}", device.channel):
         yield "channel", "a Tasmota channel is a number from 1."
-    twin = next(other for other in devices if _signal(devices[other]) == _signal(device))
     if twin != key:
         yield "name", f"reads the same signal as '{twin}'. Give each its own 'name', 'channel' or 'zigbee'."
 
@@ -153,6 +163,11 @@ def _rule(rule: Rule, devices: Mapping[str, Device] | None) -> Problems:
         yield "by", "must differ from 'after'."
     if rule.rule in (RuleKind.LEFT_OPEN, RuleKind.LEFT_ON) and rule.minutes is None:
         yield "", f"'{rule.rule}' needs 'minutes'."
+    if rule.between.start == rule.between.end:
+        yield "between", "begins and ends at the same time, so the rule would never apply."
+    for name, kinds in _RULE_SETTINGS.items():
+        if rule.rule not in kinds and getattr(rule, name) != getattr(Rule(rule=rule.rule), name):
+            yield name, f"has no effect on '{rule.rule}'; it is for {' and '.join(kinds)}."
     if devices is None or devices_under(rule, devices):
         return
     rooms = {plain_name(device.room or key) for key, device in devices.items()}

@@ -1,18 +1,20 @@
 """Reading the configuration file, and the secrets beside it."""
 
 import io
+import re
 from functools import cache
 from pathlib import Path
 
 import yaml
 
 from gateway.config.checks import contradictions
-from gateway.config.nodes import NodeReader, suggestion
+from gateway.config.nodes import MAX_ENTRIES, NodeReader, TooManyEntriesError, suggestion
 from gateway.config.settings import Config
 from gateway.model.errors import InputError
 
 SECRETS_FILE = "secrets.yaml"
 MAX_BYTES = 256 * 1024
+_USERS_TEXT = re.compile(r"""(?:(?<=alias)|(?<=anchor)|(?<=handle)|(?<=character)|(?<=but found)) ('[^']*'|"[^"]*")""")
 
 
 def load_config(path: Path) -> Config:
@@ -25,22 +27,20 @@ def parse_config(content: bytes, path: Path, secrets: Path | None = None) -> Con
     secrets_path = secrets or path.with_name(SECRETS_FILE)
 
     @cache
-    def secret_nodes() -> dict[str, yaml.Node]:
-        root = _compose(_read(secrets_path), secrets_path)
-        if not isinstance(root, yaml.MappingNode):
-            raise InputError(f"{secrets_path}: expected lines of 'name: value'.")
-        names = [str(key.value) for key, _ in root.value]
-        if repeated := [name for name in names if names.count(name) > 1]:
-            raise InputError(f"{secrets_path}: '{repeated[0]}' is given twice.")
-        return {str(key.value): value for key, value in root.value}
+    def secret_nodes() -> dict[str, yaml.Node] | InputError:
+        try:
+            return _read_secrets(secrets_path)
+        except InputError as error:
+            return error
 
     def secret(name: str) -> str:
-        try:
-            node = secret_nodes().get(name)
-        except InputError as error:
-            raise LookupError(str(error)) from None
-        if node is None:
-            raise LookupError(f"{secrets_path} has no '{name}'.{suggestion(name, secret_nodes())}")
+        if isinstance(nodes := secret_nodes(), InputError):
+            raise LookupError(str(nodes))
+        if (node := nodes.get(name)) is None:
+            names = [
+                each for each, value in nodes.items() if value.value
+            ]  # one without a value may be a slipped secret
+            raise LookupError(f"{secrets_path} has no '{name}'.{suggestion(name, names)}")
         if not isinstance(node, yaml.ScalarNode) or node.tag.startswith("!") or not node.value:
             raise LookupError(f"{secrets_path}:{node.start_mark.line + 1}: give '{name}' a value, in quotes.")
         return str(node.value)
@@ -49,12 +49,37 @@ def parse_config(content: bytes, path: Path, secrets: Path | None = None) -> Con
     if root is None:
         raise InputError(f"{path}:1: the file is empty; it needs 'home' and 'devices'.")
     reader = NodeReader(path.absolute().parent, secret)
-    config: Config = reader.read(root, Config, ())
+    try:
+        config: Config = reader.read(root, Config, ())
+    except TooManyEntriesError:
+        raise InputError(f"{path}: more than {MAX_ENTRIES:,} settings, counting each use of an alias.") from None
     for place, cause in contradictions(reader.sections, all_read=not reader.problems):
-        reader.refuse(place, cause)
+        # A setting that could not be read is not also missing.
+        if not any(f"'{name}'" in cause for name in reader.unread_beside(place)):
+            reader.refuse(place, cause)
     if reader.problems:
-        raise InputError("\n".join(f"{path}:{line}: {problem}" for line, problem in sorted(set(reader.problems))))
+        problems = "\n".join(f"{path}:{line}: {problem}" for line, problem in sorted(set(reader.problems)))
+        raise InputError(problems + _pasted_spaces(content, path))
     return config
+
+
+def _pasted_spaces(content: bytes, path: Path) -> str:
+    """Text copied from a web page may hold spaces that look ordinary and that YAML takes for letters."""
+    before, found, _ = content.partition("\N{NO-BREAK SPACE}".encode())
+    line = before.count(b"\n") + 1
+    return f"\n{path}:{line}: holds a no-break space, as pasted text may; type an ordinary one." if found else ""
+
+
+def _read_secrets(path: Path) -> dict[str, yaml.Node]:
+    root = _compose(_read(path), path)
+    if not isinstance(root, yaml.MappingNode):
+        raise InputError(f"{path}: expected lines of 'name: value'.")
+    nodes = {}
+    for key, value in root.value:
+        if not isinstance(key, yaml.ScalarNode) or key.value in nodes:
+            raise InputError(f"{path}:{key.start_mark.line + 1}: each name must be text, and given once.")
+        nodes[key.value] = value
+    return nodes
 
 
 def _read(path: Path) -> bytes:
@@ -77,10 +102,14 @@ def _compose(content: bytes, path: Path) -> yaml.Node | None:
         if "'\\t'" in str(error.problem):
             raise InputError(f"{path}:{line}: YAML allows no tab here; use spaces.") from None
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise InputError(f"{path}:{line}: not valid YAML: {error.problem}{began}.") from None
+        cause = _USERS_TEXT.sub("", f"{error.problem}{began}")
+        hint = " Put a value that begins with a symbol in single quotes." * (cause != f"{error.problem}{began}")
+        raise InputError(f"{path}:{line}: not valid YAML: {cause}.{hint}{_pasted_spaces(content, path)}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise InputError(f"{path}:{line}: a character cannot be read; save the file as UTF-8.") from None
+    except (ValueError, OverflowError):
+        raise InputError(f"{path}: not valid YAML: an escape after a backslash is out of range.") from None
     except RecursionError:
         raise InputError(f"{path}: nested too deeply to be a configuration file.") from None
     return node

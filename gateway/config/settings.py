@@ -194,10 +194,26 @@ class Backup(Section, frozen=True, kw_only=True):
     keep: Annotated[int, Meta(ge=1, le=365), about("How many nightly backups to keep.")] = 7
 
 
+_SOME_DEVICES = {
+    "kettle": {"kind": "plug", "source": "zigbee2mqtt", "name": "kitchen/kettle"},
+    "lamp": {"kind": "plug", "source": "tasmota", "name": "twin_socket", "channel": 2, "on_watts": 4},
+    "bathroom": {"kind": "motion", "source": "zigbee2mqtt", "name": "bathroom/motion", "room": "bathroom"},
+    "hall": {"kind": "motion", "source": "tasmota", "name": "zb_bridge", "zigbee": "0x1A2B", "room": "hall"},
+    "front_door": {"kind": "contact", "source": "zigbee2mqtt", "name": "hall/door", "room": "hall", "exit": True},
+}
+_SOME_RULES = [
+    {"rule": "nothing_by", "device": "kettle", "by": "10:00"},
+    {"rule": "exit_at_night", "between": "23:00-05:00", "severity": "urgent"},
+    {"rule": "left_open", "device": "front_door", "minutes": 15},
+    {"rule": "left_on", "device": "lamp", "minutes": 600},
+]
+
+
 class Config(Section, frozen=True, kw_only=True):
     home: Annotated[Home, about("The home.")]
     devices: Annotated[
-        dict[str, Device], about("The key is a device's identity: history stays with it when hardware is replaced.")
+        dict[str, Device],
+        about("The key is a device's identity: history stays with it when hardware is replaced.", _SOME_DEVICES),
     ]
     rooms: Annotated[
         dict[str, RoomType], about("The type of each room whose name the gateway does not know.", {"snug": "living"})
@@ -207,7 +223,7 @@ class Config(Section, frozen=True, kw_only=True):
     web: Annotated[Web, about("The caregiver's page.")] = Web()
     watch: Annotated[Watch, about("The watch for signs of life.")] = Watch()
     analysis: Annotated[Analysis, about("The monthly test.")] = Analysis()
-    rules: Annotated[tuple[Rule, ...], about("Plain rules, each off until written.")] = ()
+    rules: Annotated[tuple[Rule, ...], about("Plain rules, each off until written.", _SOME_RULES)] = ()
     notify: Annotated[tuple[Recipient, ...], about("Who is told. Urgent alerts escalate in this order.")] = ()
     heartbeat: Annotated[Heartbeat | None, about("Lets a service outside the flat notice a power cut.")] = None
     backup: Annotated[Backup, about("Nightly backups.")] = Backup()

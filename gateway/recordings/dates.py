@@ -1,9 +1,9 @@
 """Calendar dates in any spelling. All dates of a file are read together, since one can tell the order for all."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from typing import get_args
+from typing import Any, get_args
 
 from dateutil import parser
 
@@ -17,7 +17,7 @@ _GERMAN_MONTHS = (
 _GERMAN_WEEKDAYS = "Montag Mo, Dienstag Di, Mittwoch Mi, Donnerstag Do, Freitag Fr, Samstag Sa, Sonntag So"
 
 
-def _with_german(english: list[tuple[str, ...]], german: str) -> list[tuple[str, ...]]:
+def _with_german(english: Sequence[tuple[str, ...]], german: str) -> list[Any]:
     return [(*names, *more.split()) for names, more in zip(english, german.split(","), strict=True)]
 
 
@@ -57,8 +57,10 @@ def _numeric(match: re.Match[str], given: DateOrder | None) -> dict[DateOrder, d
     # No country writes the month first with dots, and a short year comes first only with dashes.
     customary: dict[str, list[DateOrder]] = {".": ["dmy"], "-": ["dmy", "mdy", "ymd"]}
     orders: list[DateOrder] = list(get_args(DateOrder)) if given else customary.get(separator, ["dmy", "mdy"])
+    if len(first) == 4:
+        orders = ["ymd"]
     readings: dict[DateOrder, date] = {}
-    for order in ("ymd",) if len(first) == 4 else orders:
+    for order in orders:
         parts = dict(zip(order, (first, second, third), strict=True))
         pattern = "%Y %m %d" if len(parts["y"]) == 4 else "%y %m %d"
         try:

@@ -6,10 +6,9 @@ import unicodedata
 
 from gateway.config.settings import Config, Device, DeviceKind
 from gateway.model.readings import Reading
-from gateway.model.rooms import plain_name
 from gateway.model.time import HOUR
 from gateway.recordings.columns import Columns
-from gateway.recordings.names import given_names, listed, warn_left_out
+from gateway.recordings.names import given_names, listed, loose, warn_left_out
 from gateway.recordings.numbers import NO_READING, read_watts
 from gateway.recordings.options import ReadOptions
 from gateway.recordings.table import RowError, quoted
@@ -74,7 +73,7 @@ def _with_gaps(states: list[Reading]) -> list[Reading]:
 def _entity_keys(columns: Columns, config: Config, options: ReadOptions) -> dict[str, str]:
     given = given_names(config, options)
     entities = list(dict.fromkeys(columns.names))
-    keys = {entity: given[plain_name(entity)] for entity in entities if plain_name(entity) in given}
+    keys = {entity: given[loose(entity)] for entity in entities if loose(entity) in given}
     for key, device in config.devices.items():
         if key in given.values():
             continue

@@ -1,6 +1,7 @@
 """Which configured device a name in a recording means."""
 
 import logging
+import unicodedata
 from collections.abc import Iterable
 
 from gateway.config.nodes import suggestion
@@ -20,11 +21,16 @@ def as_text(key: str) -> str:
     return f"'{key}" if key.startswith(("=", "+", "-", "@", "'")) else key
 
 
+def loose(name: str) -> str:
+    """A name without regard to letter case, spacing, or how its accents are encoded."""
+    return plain_name(unicodedata.normalize("NFKC", name))
+
+
 def given_names(config: Config, options: ReadOptions) -> dict[str, str]:
     for name, key in options.device_names.items():
         if key not in config.devices:
             raise InputError(f"--map {name}={key}: there is no device '{key}'.{suggestion(key, config.devices)}")
-    return {plain_name(name): key for name, key in options.device_names.items()}
+    return {loose(name): key for name, key in options.device_names.items()}
 
 
 def device_keys(columns: Columns, config: Config, options: ReadOptions) -> dict[str, str]:
@@ -33,8 +39,8 @@ def device_keys(columns: Columns, config: Config, options: ReadOptions) -> dict[
     exact = {key: key for key in config.devices} | {as_text(key): key for key in config.devices}
     keys, unknown = {}, []
     for name in dict.fromkeys(columns.names):
-        plain = plain_name(name)
-        alike = [key for key in config.devices if plain_name(key) == plain]
+        plain = loose(name)
+        alike = [key for key in config.devices if loose(key) == plain]
         if key := given.get(plain) or exact.get(name) or (alike[0] if len(alike) == 1 else None):
             keys[name] = key
         elif options.skip_unknown:
