@@ -22,15 +22,15 @@ from gateway.model.periods import PeriodKind
 from gateway.model.time import DAY, Month
 
 LOOK_BACK = timedelta(days=60)
-WINDOWS = {28: Scales(1, 1.15, 1.15), 14: Scales(1.2, 1.8, 1.8)}
+WINDOWS = {28: Scales(shift=1.1, level=1.35, habit=1.3), 14: Scales(shift=1.2, level=2.6, habit=1.8)}
 """The last so many whole days. Looking every night gives chance more tries, so it takes more than at a month's end."""
 SENSITIVITY = {Sensitivity.LOW: 1.25, Sensitivity.NORMAL: 1.0, Sensitivity.HIGH: 0.8}
 FINE_STEP, MOST_FINE, FINE_LASTS_S = 0.1, 3, 365 * DAY
 """Each "that was fine" of the last year makes the least change a tenth larger, three times at most."""
 TRACE = 0.5
 """A change is over when it has shrunk to this share of the least that is told."""
-FEW_USES = 300
-"""With more uses than this, low confidence comes from an almost empty column and not from a lack of data."""
+FEW_USES = 90
+"""With more uses a month than this, low confidence comes from an almost empty column and not from a lack of data."""
 KEPT_LEVELS = 6
 _ASKED = "verify"
 
@@ -184,7 +184,7 @@ class _Night:
         told = self._memory.told
         if record.confident:
             told.pop(_ASKED, None)
-        if record.confident or changed or not record.merged_months or not 0 < sum(record.counts) < FEW_USES:
+        if record.confident or changed or not 0 < sum(record.counts) < FEW_USES * len(record.merged_months):
             return []
         text = [phrase("months.too_few_uses", then=then_of(self._reference)), phrase("months.please_verify")]
         if self._telling and _ASKED not in told:

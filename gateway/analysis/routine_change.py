@@ -9,12 +9,14 @@ from gateway.analysis.diary import Diary
 from gateway.analysis.routine_habits import Habit, lost_habits
 from gateway.analysis.routine_level import Level, measure_level
 from gateway.analysis.routine_sample import BINS, Flags, Sample
-from gateway.analysis.routine_shift import Shift, find_shift
+from gateway.analysis.routine_shift import Shift, alignment, find_shift
 from gateway.config.settings import DeviceKind
 from gateway.model.findings import Phrase, phrase
 from gateway.model.time import HOUR, Hours
 
 LEAST_DAYS = 10
+FIRM_OUTING = 0.85
+"""The hour of an outing follows the weather and other people, unless it is kept on this share of days."""
 NIGHT = Hours(23 * HOUR, 5 * HOUR)
 PARTS_OF_DAY = {
     "night": NIGHT,
@@ -86,9 +88,8 @@ class Comparison:
         found = []
         if shift := find_shift(usual, recent, self._plugs, scales.shift):
             found.append(self._shifted(shift))
-            if shift.whole_day:
-                recent = recent.moved(-shift.seconds)
-        lost = [each for each in lost_habits(usual, recent, level.ratio, scales.habit) if self._alive[each.device]]
+        recent = recent.moved(-alignment(usual, recent))
+        lost = [each for each in lost_habits(usual, recent, level.ratio, scales.habit) if self._counts(each)]
         new = lost_habits(recent, usual, 1 / max(level.ratio, 0.01), scales.habit)
         new = [habit for habit in new if habit.second in NIGHT and not habit.all_day]
         if shift and not shift.whole_day:
@@ -101,6 +102,11 @@ class Comparison:
         if rest and all(each.significant and each.strength >= scales.level for each in (level, rest)):
             found.append(self.level_change(level))
         return found
+
+    def _counts(self, habit: Habit) -> bool:
+        outside = self._diary.config.devices[self._diary.devices[habit.device]].exit
+        casual = outside and not habit.all_day and habit.share_of_days < FIRM_OUTING
+        return bool(self._alive[habit.device]) and not casual
 
     def level_change(self, level: Level) -> Change:
         kind = ChangeKind.LESS if level.ratio < 1 else ChangeKind.MORE

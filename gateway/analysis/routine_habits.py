@@ -14,8 +14,10 @@ REMNANT = 0.18
 """A habit is gone when no more than this share of its activity is left."""
 CHANCE = 1e-3
 """For Fisher's exact test on days with and without it; small, since many stretches are tried."""
+MARGIN_HOURS = 0.5
+"""The stretch is taken this much wider where the habit is missed, so that it cannot just slip over the edge."""
 FLANK_HOURS = 2
-"""A habit that turns up this near its old place has moved, and is not gone."""
+"""A habit of which half turns up this near its old place has moved, and is not gone."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Habit:
         return bool(self.bins.all())
 
 
-def _stretches(hours: int, margin: int = 0) -> Floats:
+def _stretches(hours: int, margin: float = 0) -> Floats:
     """By quarter hour, a column for each half hour at which a stretch may start."""
     starts = np.arange(0, BINS, 2) if hours < 24 else np.zeros(1)
     offset = (np.arange(BINS)[:, None] - starts + margin * BINS_AN_HOUR) % BINS
@@ -40,13 +42,14 @@ def _stretches(hours: int, margin: int = 0) -> Floats:
 
 
 _INSIDE = np.hstack([_stretches(hours) for hours, _ in SPANS])
+_WIDER = np.hstack([_stretches(hours, MARGIN_HOURS) for hours, _ in SPANS])
 _FLANKS = np.hstack([_stretches(hours, FLANK_HOURS) for hours, _ in SPANS]) - _INSIDE
 _FIRMNESS = np.concatenate([np.full(_stretches(hours).shape[1], share) for hours, share in SPANS])
 
 
 def lost_habits(having: Sample, lacking: Sample, level: float, scale: float) -> list[Habit]:
     """For each device its largest habit in `having` that `lacking` has not, beyond their ratio `level` over all."""
-    before, after = having.profile @ _INSIDE, lacking.profile @ _INSIDE
+    before, after = having.profile @ _INSIDE, lacking.profile @ _WIDER
     remnant = after / np.maximum(before * min(level, 1), 1e-9)
     moved = lacking.profile @ _FLANKS - max(level, 1) * (having.profile @ _FLANKS)
     gone = (before >= _FIRMNESS) & (log(REMNANT) * scale >= np.log(remnant + 1e-9)) & (moved < (before - after) / 2)
@@ -56,7 +59,7 @@ def lost_habits(having: Sample, lacking: Sample, level: float, scale: float) -> 
         days_before, days_after = int(having.days_seen[device]), int(lacking.days_seen[device])
         firm = np.flatnonzero(gone[device] & (had >= _FIRMNESS * days_before))
         for stretch in sorted(firm, key=lambda each: 2 * after[device, each] - before[device, each]):
-            if _fisher(int(had[stretch]), days_before, int(has[stretch]), days_after) < CHANCE:
+            if _fisher(int(had[stretch]), days_before, int(has[stretch]), days_after) < CHANCE**scale:
                 bins = _INSIDE[:, stretch] > 0
                 second = usual_second(having.profile[device] * bins)
                 share = float(had[stretch] / days_before)

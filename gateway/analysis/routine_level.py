@@ -43,15 +43,13 @@ class Level:
         return max(fall, -fall / MORE_TIMES_LESS)
 
 
-def measure_level(usual: Sample, recent: Sample, plugs: Flags, counted: Flags | None = None) -> Level | None:
-    """`counted` picks devices' quarter hours; by default all count."""
+def measure_level(usual: Sample, recent: Sample, plugs: Flags, counted: Flags | bool = True) -> Level | None:
+    """`counted` picks devices' quarter hours. An appliance counts once in each, however often it is switched."""
     before, after = (
-        each.amounts if counted is None else (each.active * counted).sum(axis=2) for each in (usual, recent)
+        (np.where(plugs[:, None], each.active, each.steps) * counted).sum(axis=2) for each in (usual, recent)
     )
-    mean_before, mean_after = (
-        before.sum(axis=0) / np.maximum(usual.days_seen, 1),
-        after.sum(axis=0) / np.maximum(recent.days_seen, 1),
-    )
+    mean_before = before.sum(axis=0) / np.maximum(usual.days_seen, 1)
+    mean_after = after.sum(axis=0) / np.maximum(recent.days_seen, 1)
     weights = np.where(plugs, 1 / (1 + mean_before / PLUG_SATURATION), 1.0)
     expected = weights * mean_before
 

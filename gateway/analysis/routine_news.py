@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from gateway.analysis.routine_change import Change
+from gateway.analysis.routine_change import Change, ChangeKind
 from gateway.model.months import Told
 
 SETTLING = timedelta(days=35)
@@ -13,12 +13,15 @@ GROWTH = 0.75
 
 def take_news(changes: list[Change], told: dict[str, Told], day: date, telling: bool) -> bool:
     """Whether to tell the caregiver now. If so, all of `changes` are noted as told."""
+    settling = {key.partition(":")[0]: each for key, each in told.items() if _settling(each, day)}
+    if settling.keys() & {ChangeKind.LATER, ChangeKind.EARLIER}:
+        # Weeks that are only partly shifted seem to lose and gain habits. One that is real will still be there after.
+        changes = [change for change in changes if change.kind not in (ChangeKind.DROPPED, ChangeKind.NIGHTS)]
     news = False
     for change in changes:
         known = told.get(change.key)
-        kin = [each for key, each in told.items() if key.startswith(f"{change.kind}:") and _settling(each, day)]
-        if kin:
-            told[change.key] = Told(kin[0].day, max(change.strength, known.strength if known else 0))
+        if kin := settling.get(change.kind):
+            told[change.key] = Told(kin.day, max(change.strength, known.strength if known else 0))
         elif known is None or change.strength >= known.strength + GROWTH:
             news = True
     if news and telling:

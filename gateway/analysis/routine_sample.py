@@ -17,11 +17,15 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 BIN_S = 15 * MINUTE
-"""A burst of motion counts once in each quarter hour, so a sensor's repeat rate hardly matters."""
+"""For times and habits, a burst of motion counts once in each quarter hour."""
+STEP_S = 90
+"""For the amount, it counts once in each such step: most sensors hold that long, so their make hardly matters."""
 BINS = DAY // BIN_S
 BINS_AN_HOUR = HOUR // BIN_S
 ABSENCE_S = 36 * HOUR
 """So long a silence is a trip or an outage, and it cuts short the days at its ends."""
+SPARSE_EVENTS = 4
+"""Where most days have fewer events, an empty day is ordinary, and it takes twice the silence."""
 HARDLY_HOME = 0.4
 """Someone who feeds the cat leaves less than this share of a busy day's activity."""
 
@@ -29,13 +33,17 @@ HARDLY_HOME = 0.4
 @dataclass(frozen=True)
 class Sample:
     dates: NDArray[np.datetime64]
-    active: Floats
-    """By day, device and quarter hour: 1 where activity began. All 0 where the device was not seen."""
+    steps: Floats
+    """By day, device and quarter hour: the steps in which activity began. All 0 where the device was not seen."""
     seen: Flags
     """By day and device."""
 
     def __len__(self) -> int:
         return len(self.dates)
+
+    @cached_property
+    def active(self) -> Floats:
+        return np.minimum(self.steps, 1)
 
     @cached_property
     def amounts(self) -> Floats:
@@ -52,7 +60,7 @@ class Sample:
         return np.asarray(self.active.sum(axis=0) / np.maximum(self.days_seen, 1)[:, None])
 
     def rows(self, which: Flags | NDArray[np.int64] | slice) -> Sample:
-        return Sample(self.dates[which], self.active[which], self.seen[which])
+        return Sample(self.dates[which], self.steps[which], self.seen[which])
 
     def since(self, first: date) -> Sample:
         return self.rows(self.dates >= np.datetime64(first))
@@ -60,10 +68,10 @@ class Sample:
     def only(self, seen: Flags) -> Sample:
         """Keep what `seen` marks, by device or by day and device."""
         seen = self.seen & seen
-        return Sample(self.dates, self.active * seen[:, :, None], seen)
+        return Sample(self.dates, self.steps * seen[:, :, None], seen)
 
     def moved(self, seconds: float) -> Sample:
-        return replace(self, active=np.roll(self.active, round(seconds / BIN_S), axis=2))
+        return replace(self, steps=np.roll(self.steps, round(seconds / BIN_S), axis=2))
 
     def at_home(self) -> Sample:
         """Without undeclared absences. Days are judged by each other, so an even decline loses none."""
@@ -77,11 +85,14 @@ class Sample:
 
 
 def sample_of(diary: Diary, days: Iterable[Day]) -> Sample:
-    whole = [day for day in days if day.watched and max(day.silence_before_s, day.silence_after_s) < ABSENCE_S]
+    watched = [day for day in days if day.watched]
+    sparse = 2 * sum(len(day.time) < SPARSE_EVENTS for day in watched) > len(watched)
+    absence_s = 2 * ABSENCE_S if sparse else ABSENCE_S
+    whole = [day for day in watched if max(day.silence_before_s, day.silence_after_s) < absence_s]
     shape = (len(whole), len(diary.devices))
     return Sample(
         np.array([day.date for day in whole], dtype="datetime64[D]"),
-        np.array([_quarter_hours(day) for day in whole], dtype=np.float64).reshape(*shape, BINS),
+        np.array([_steps(day) for day in whole], dtype=np.float64).reshape(*shape, BINS),
         np.array([day.seen for day in whole], dtype=np.bool_).reshape(shape),
     )
 
@@ -89,14 +100,13 @@ def sample_of(diary: Diary, days: Iterable[Day]) -> Sample:
 def together(samples: Sequence[Sample]) -> Sample:
     return Sample(
         np.concatenate([sample.dates for sample in samples]),
-        np.concatenate([sample.active for sample in samples]),
+        np.concatenate([sample.steps for sample in samples]),
         np.concatenate([sample.seen for sample in samples]),
     )
 
 
 @lru_cache(maxsize=512)
-def _quarter_hours(day: Day) -> Flags:
-    active = np.zeros((len(day.seen), BINS), dtype=np.bool_)
-    active[day.device, day.second // BIN_S] = True
-    active[~day.seen] = False
-    return active
+def _steps(day: Day) -> NDArray[np.uint8]:
+    active = np.zeros((len(day.seen), DAY // STEP_S), dtype=np.bool_)
+    active[day.device, day.second // STEP_S] = day.seen[day.device]
+    return np.asarray(active.reshape(len(day.seen), BINS, BIN_S // STEP_S).sum(axis=2, dtype=np.uint8))

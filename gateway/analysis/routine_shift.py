@@ -10,15 +10,21 @@ from gateway.model.time import DAY, HOUR, MINUTE
 WHOLE_DAY_S = 75 * MINUTE
 """More than the hour by which someone who lives by the sun moves when the clocks change."""
 PART_OF_DAY_S = 90 * MINUTE
-LEAST_EXPLAINED = 0.5
+PART_OF_DAY_MOST_S = 3 * HOUR
+"""Further than this, breakfast would be matched with lunch."""
+WHOLE_DAY_EXPLAINED, PART_OF_DAY_EXPLAINED = 0.4, 0.7
 """Moving the days back must remove this share of their difference from the reference."""
-LEAST_DAILY_USES = 0.6
+LEAST_SHARE_OF_DAYS = 0.75
 RESAMPLES = 60
 DISSENTING_RESAMPLES = 3
 """Significance: at most 5% of the bootstrap's samples may find less than half the least shift."""
 
 _STEPS = np.arange(-5 * BINS_AN_HOUR, 5 * BINS_AN_HOUR + 1)
+_UNMOVED = len(_STEPS) // 2
 _CLOCK = np.arange(BINS)
+# Both sides move half the way, so that a part of the day sees a habit before and after it has moved.
+_BACK = (_CLOCK - _STEPS[:, None] // 2) % BINS
+_FORTH = (_BACK + _STEPS[:, None]) % BINS
 
 
 def _apart(first: Floats | float, second: Floats) -> Floats:
@@ -48,52 +54,79 @@ class Shift:
 
 def find_shift(usual: Sample, recent: Sample, plugs: Flags, scale: float) -> Shift | None:
     """The widest shift that holds: of the whole day, else of a part of it, else of one appliance in a part."""
-    misfit = _misfit(usual.profile, recent.profile)
-    scopes = [np.ones_like(usual.profile), *(np.ones_like(usual.profile) * part for part in _PARTS)]
+    before, after = _aligned(usual.profile, recent.profile)
+    # Rising and bedtime give the whole flat an edge to match. Midday has none, but for an appliance's habit.
+    scopes = [np.ones_like(usual.profile) * part for part in (1, _PARTS[0], _PARTS[-1])]
     scopes += [np.outer(np.eye(len(plugs))[plug], part) for plug in np.flatnonzero(plugs) for part in _PARTS]
-    for index, scope in enumerate(scopes):
-        least = scale * (PART_OF_DAY_S if index else WHOLE_DAY_S)
-        curve = np.tensordot(misfit, scope)
-        best, unmoved = int(curve.argmin()), len(_STEPS) // 2
+    for scope, curve in zip(scopes, _misfits(before, after, np.array(scopes)).T, strict=True):
+        whole_day = scope is scopes[0]
+        least = scale * (WHOLE_DAY_S if whole_day else PART_OF_DAY_S)
+        left = 1 - WHOLE_DAY_EXPLAINED if whole_day else (1 - PART_OF_DAY_EXPLAINED) / scale**2
+        best = int(curve.argmin())
         seconds = float(_STEPS[best] * BIN_S)
-        if abs(seconds) < least or curve[best] >= (1 - LEAST_EXPLAINED) * curve[unmoved]:
+        if abs(seconds) < least or curve[best] >= left * curve[_UNMOVED]:
             continue
-        if index and min((each.profile * scope).sum() for each in (usual, recent)) < LEAST_DAILY_USES:
+        if not whole_day and not _is_one_habit(usual, recent, scope, _STEPS[best]):
             continue
         if (resampled_shifts(usual, recent, scope) * np.sign(seconds) < least / 2).sum() > DISSENTING_RESAMPLES:
             continue
-        return Shift(seconds, abs(seconds) / WHOLE_DAY_S, not index, *_source(usual, misfit, scope, best))
+        gain = ((after - before)[_UNMOVED] ** 2 - (after - before)[best] ** 2) * scope
+        device, part = np.unravel_index((gain @ _PARTS.T).argmax(), (len(gain), len(_PARTS)))
+        second = usual_second(usual.profile[device] * np.roll(_PARTS[part], -(_STEPS[best] // 2)))
+        if whole_day:
+            # While the change is young, the older of the recent days hide its size.
+            lately = alignment(usual, recent.rows(slice(len(recent) // 2, None)))
+            seconds = lately if (lately - seconds) * np.sign(seconds) > BIN_S else seconds
+        return Shift(seconds, abs(seconds) / WHOLE_DAY_S, whole_day, int(device), second)
     return None
+
+
+def alignment(usual: Sample, recent: Sample) -> float:
+    """The seconds by which the whole day has moved, however few; 0 where no move explains the difference."""
+    curve = _misfits(*_aligned(usual.profile, recent.profile), np.ones_like(usual.profile)[None])[:, 0]
+    return float(_STEPS[curve.argmin()] * BIN_S) if curve.min() < (1 - WHOLE_DAY_EXPLAINED) * curve[_UNMOVED] else 0.0
 
 
 def resampled_shifts(usual: Sample, recent: Sample, scope: Floats) -> Floats:
     """The best shift in seconds, for each of many draws of whole days. Seeded, so that a replay repeats."""
     random = np.random.default_rng(0)
+    devices = scope.any(axis=1)
 
     def drawn(sample: Sample) -> Floats:
         weights = random.multinomial(len(sample), np.full(len(sample), 1 / len(sample)), RESAMPLES)
-        return np.asarray(np.tensordot(weights, sample.active, 1) / np.maximum(weights @ sample.seen, 1)[:, :, None])
+        days = np.maximum(weights @ sample.seen[:, devices], 1)
+        return np.asarray(np.tensordot(weights, sample.active[:, devices], 1) / days[:, :, None])
 
-    curves = [np.tensordot(_misfit(*pair), scope) for pair in zip(drawn(usual), drawn(recent), strict=True)]
-    return np.asarray(_STEPS[np.argmin(curves, axis=1)] * float(BIN_S))
+    pairs = zip(drawn(usual), drawn(recent), strict=True)
+    best = [_misfits(*_aligned(*pair), scope[None, devices]).argmin() for pair in pairs]
+    return np.asarray(_STEPS[best] * float(BIN_S))
 
 
-def _misfit(usual: Floats, recent: Floats) -> Floats:
-    """Squared Hellinger differences by shift, device and the reference's quarter hour, at equal amounts."""
+def _aligned(usual: Floats, recent: Floats) -> tuple[Floats, Floats]:
+    """The roots of two smoothed profiles at equal amounts, by shift, device and quarter hour."""
     amount = recent.sum(axis=1, keepdims=True)
     recent = recent * usual.sum(axis=1, keepdims=True) / np.maximum(amount, 1e-9)
     before, after = np.sqrt(usual @ _BLUR) * (amount > 0), np.sqrt(recent @ _BLUR)
-    # Both sides move half the way, so that a part of the day sees a habit before and after it has moved.
-    back = _STEPS[:, None] // 2
-    difference = after[:, (_CLOCK + _STEPS[:, None] - back) % BINS] - before[:, (_CLOCK - back) % BINS]
-    return np.asarray(difference**2).swapaxes(0, 1)
+    return before[:, _BACK].swapaxes(0, 1), after[:, _FORTH].swapaxes(0, 1)
 
 
-def _source(usual: Sample, misfit: Floats, scope: Floats, best: int) -> tuple[int, int]:
-    gain = (misfit[len(_STEPS) // 2] - misfit[best]) * scope
-    device, part = np.unravel_index((gain @ _PARTS.T).argmax(), (len(gain), len(_PARTS)))
-    weights = np.roll(_PARTS[part], -(_STEPS[best] // 2))
-    return int(device), usual_second(usual.profile[device] * weights)
+def _misfits(before: Floats, after: Floats, scopes: Floats) -> Floats:
+    """Squared Hellinger distances by shift and scope. They are relative, or two empty stretches would match best."""
+    apart, mass = (
+        np.tensordot(each, scopes, ((1, 2), (1, 2))) for each in ((after - before) ** 2, before**2 + after**2)
+    )
+    return np.asarray((apart + 1e-6) / (mass + 1e-6))
+
+
+def _is_one_habit(usual: Sample, recent: Sample, scope: Floats, step: int) -> bool:
+    """Whether what is matched happens on most days, before and after, and is near enough to be the same thing."""
+    if abs(step) * BIN_S > PART_OF_DAY_MOST_S:
+        return False
+    sides = ((usual, -(step // 2)), (recent, step - step // 2))
+    days = [
+        np.tensordot(sample.active, np.roll(scope, by, axis=1))[sample.seen @ scope.any(axis=1)] for sample, by in sides
+    ]
+    return all(len(each) and (each >= 0.5).mean() >= LEAST_SHARE_OF_DAYS for each in days)
 
 
 def usual_second(activity: Floats) -> int:
