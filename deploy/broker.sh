@@ -94,7 +94,6 @@ own_broker() {
 stop_queueing() {
     [[ -e $queue_conf ]] || return 0
     rm "$queue_conf"
-    sed -i '/^upgrade_outgoing_qos/d' "$mosquitto/conf.d/adl-gateway-access.conf" 2>/dev/null || true
     systemctl try-reload-or-restart mosquitto
 }
 

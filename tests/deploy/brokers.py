@@ -44,7 +44,7 @@ def flat_broker(folder, more=""):
 
 
 def central_broker(folder, flats, edit=str):
-    """Also returns the bridge's settings for a flat. Flats come in by TLS; the test's own clients, on `port`, without."""
+    """Also returns the bridge's settings for a flat. Flats come in by TLS, the test's own clients without."""
     certificate, key, port = folder.parent / "central.pem", folder.parent / "central.key", free_port()
     options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=central"
     subprocess.run(

@@ -47,7 +47,7 @@ def queue_settings_beside(folder, owners):
     (folder / "conf.d").mkdir()
     (folder / "mosquitto.conf").write_text("persistence true")
     (folder / "conf.d" / "mine.conf").write_text(owners)
-    (folder / "conf.d" / "adl-gateway-queue.conf").write_text("queue_qos0_messages true\n")
+    (folder / "conf.d" / "adl-gateway-queue.conf").write_text("upgrade_outgoing_qos true\n")
     script = 'source "$1/common.sh"; source "$1/broker.sh"; mosquitto=$2; queue_settings'
     text = subprocess.run(
         ["bash", "-c", script, "-", DEPLOY, folder], capture_output=True, text=True, check=True
@@ -57,4 +57,4 @@ def queue_settings_beside(folder, owners):
 
 def test_the_installer_overrules_nothing_that_the_owner_of_a_broker_has_set(tmp_path):
     owners = "  max_queued_messages 50\n#autosave_interval 60\npersistence_location /srv/\n"
-    assert queue_settings_beside(tmp_path, owners) == {"queue_qos0_messages", "autosave_interval"}
+    assert queue_settings_beside(tmp_path, owners) == {"upgrade_outgoing_qos", "autosave_interval"}
