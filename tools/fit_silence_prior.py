@@ -24,7 +24,7 @@ from gateway.model.time import local_date
 from gateway.watch.prior import Layout, Prior, Priors
 
 FOLDS = 4
-FALSE_A_WEEK = 0.16
+FALSE_A_WEEK = 0.18
 """Well under the one in four weeks that is promised, because homes differ."""
 PRICES = {
     Layout.ROOMS_AND_EXIT: (1000, 1700, 2900, 4900),

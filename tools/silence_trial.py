@@ -74,11 +74,12 @@ def _in_three_rooms(config: Config, key: str) -> bool:
 
 
 def _is_appliance(config: Config, key: str) -> bool:
+    """Recordings with plugs are scarce, so a fridge door stands in for one."""
     return not _senses_motion(config, key) and not config.devices[key].exit
 
 
 def fittings(homes: Sequence[Home]) -> dict[str, list[Home]]:
-    """The homes as they were, and with fewer devices. A sensor that is dead for nearly all of a recording stays in."""
+    """The homes as they were, and with fewer devices."""
     with_motion = [home for home in homes if home.layout is not Layout.SPARSE]
     appliances = [home.keeping(_is_appliance) for home in with_motion]
     found = {
@@ -118,7 +119,8 @@ def try_home(home: Home, priors: Priors, prices: Sequence[float] = ()) -> list[T
     states = [SilenceState() for _ in prices]
     watches = [SilenceWatch(config, state) for state in states]
     stay_watch = LongStayWatch(config, LongStayState())
-    night, deadlines, long_stays = home.events[0].time, [], set()
+    night, long_stays = home.events[0].time, set()
+    deadlines: list[list[float | None]] = []
     for event in home.events:
         if event.time >= night:
             if deadlines:
@@ -127,8 +129,9 @@ def try_home(home: Home, priors: Priors, prices: Sequence[float] = ()) -> list[T
             for watch, price in zip(watches, prices, strict=True):
                 watch.waits = replace(waits, price=price)
             night = next_time_of_day(event.time, NIGHTLY_AT, config.zone)
-        for watch in (*watches, stay_watch):
+        for watch in watches:
             watch.observe(event)
+        stay_watch.observe(event)
         deadlines.append([state.deadline for state in states])
         if stay_watch.due <= event.time:
             long_stays |= {finding.key for finding in stay_watch.check(event.time)}

@@ -39,7 +39,7 @@ def fit(
         cells = _cells(term.axes, before.shape, rows)
         happened = np.bincount(cells[observed], minlength=before.size).reshape(before.shape)
         foreseen = np.bincount(cells, expected, minlength=before.size).reshape(before.shape) / before
-        after = (term.strength + _shared(term, happened * 1.0)) / (term.strength + _shared(term, foreseen))
+        after = (term.strength + _shared(term, happened.astype(np.float64))) / (term.strength + _shared(term, foreseen))
         factors[term.axes], expected = after, expected * (after / before).take(cells)
     return factors
 

@@ -83,7 +83,7 @@ def silences_of(diary: Diary, today: date, window_days: int = WINDOW_DAYS) -> Si
 
 
 def _working(diary: Diary, devices: tuple[str, ...]) -> tuple[str, ...]:
-    """A sensor that has been dead for a day is taken out of the past too, which then shows what to expect without it."""
+    """A sensor that has been dead for a day leaves the past too, which then shows what to expect without it."""
     outages = diary.periods_of(PeriodKind.UNSEEN)
     dead = {period.device for period in outages if period.start < diary.now - DAY and period.end >= diary.now}
     working = tuple(key for key in devices if key not in dead)
@@ -106,7 +106,8 @@ def _signs(before: Day, day: Day, sensors: _Sensors) -> _Signs:
     times, cues, stays = [], [], {}
     name = ""
     for part, rows in (before, before.second >= _EVENING_S), (day, slice(None)):
-        for time, second, position in zip(*(each[rows].tolist() for each in (part.time, part.second, part.device))):
+        columns = (column[rows].tolist() for column in (part.time, part.second, part.device))
+        for time, second, position in zip(*columns, strict=True):
             if position not in known:
                 continue
             number, place, room = known[position]

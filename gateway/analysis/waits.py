@@ -10,11 +10,12 @@ The terms and their strengths were chosen by the likelihood of later days in hom
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 from msgspec.structs import replace
 
+from gateway.analysis.day_features import profile_of, sensors_of
 from gateway.analysis.diary import Diary
 from gateway.analysis.factors import Columns, Factors, Floats, Ints, Term, combined, fit, rates
 from gateway.analysis.silences import Silences, Stay, silences_of
@@ -23,6 +24,7 @@ from gateway.model.periods import PeriodKind
 from gateway.model.waits import EDITION, ODDS_PER_DOUBLING, ODDS_ZERO, SLOTS, STAKES, STEP_S, Waits
 from gateway.watch.cues import CUES, Place
 from gateway.watch.prior import Prior, Priors, shipped_priors
+from gateway.watch.silence import LEARNT_AFTER_DAYS
 
 PRIOR_ODDS = (
     Term("any any", 0.1),
@@ -53,6 +55,7 @@ HOME_ENDINGS = (
 RISK_OUTSIDE = 0.25
 """A judgement: waiting costs less once the resident has gone out, where a fall is likely to be seen by someone."""
 USUAL_SHARE = 0.9
+RISING_DAYS = 21
 FINE_REACH_SLOTS, FINE_STRETCH = 2, 2
 """A silence that was called fine is waited for within an hour of its time of day, but at most twice as long."""
 
@@ -83,6 +86,7 @@ def learn_waits(diary: Diary, today: date, priors: Priors | None = None) -> Wait
         days=silences.days,
         price=prior.waits.price,
         devices=silences.devices,
+        up_by_s=_up_by(diary, today),
         long_stays_s=_long_stays(silences.stays, fine_stays),
     )
 
@@ -168,9 +172,16 @@ def _bytes(table: Floats | Ints) -> bytes:
     return table.round().clip(0, 255).astype(np.uint8).tobytes()
 
 
+def _up_by(diary: Diary, today: date) -> int | None:
+    days = diary.days(today - timedelta(days=RISING_DAYS), today - timedelta(days=1))
+    risings = np.array([profile_of(day, sensors_of(diary, day.seen)).rising_s for day in days if day.watched])
+    risings = np.sort(risings[~np.isnan(risings)])
+    return int(risings[round(USUAL_SHARE * (len(risings) - 1))]) if len(risings) >= LEARNT_AFTER_DAYS else None
+
+
 def _long_stays(stays: Sequence[Stay], fine_starts: Sequence[float]) -> dict[str, int]:
     """The second longest of each kind, so that one real emergency does not slow the alert for the next."""
-    lengths = defaultdict(list)
+    lengths: defaultdict[str, list[int]] = defaultdict(list)
     for stay in stays:
         called_fine = any(stay.since - 1 <= start <= stay.until for start in fine_starts)
         lengths[stay.name] += [round(stay.moving_s)] * (2 if called_fine else 1)

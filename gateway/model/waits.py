@@ -29,5 +29,7 @@ class Waits(Struct, frozen=True, kw_only=True):
     """The best wait, by place, slot and stake."""
     usual_steps: bytes = b""
     """By place and slot: nine in ten quiet spells are over by then."""
+    up_by_s: int | None = None
+    """The time of day by which the resident has lately been up on nine days in ten."""
     long_stays_s: dict[str, int] = {}
     """By room and by day or night: the longest stay that has happened twice, or was called fine."""

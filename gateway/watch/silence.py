@@ -13,14 +13,16 @@ from gateway.watch.cues import JUST_AFTER_S, Place, Trail, places_of
 from gateway.watch.prior import shipped_priors
 from gateway.watch.wait_table import WaitTable
 
-SHORTEST_WAIT_S = HOUR
+SHORTEST_WAIT_S = 1.5 * HOUR
 """However restless the resident usually is, a first nap must not call the family."""
 CLOSE_CALL = 0.8
 """A silence that took this share of its wait. They come in runs, as when a sensor fails or the routine is upset."""
 CLOSE_CALL_MARGIN, MOST_CLOSE_CALLS, CLOSE_CALL_HALF_LIFE_S = 0.1, 4, 3 * DAY
 LEARNT_AFTER_DAYS = 7
 """Until then a message does not claim to know what is usual for this resident."""
-_BEDTIME, _MORNING = Hours(19 * HOUR, 9 * HOUR), Hours(5 * HOUR, 14 * HOUR)
+_BEDTIME = Hours(19 * HOUR, 7 * HOUR)
+_EARLIEST_LATE_S, _LATEST_LATE_S = 7 * HOUR, 15 * HOUR
+"""When a silence since bedtime reads as not being up, until the resident's own time of rising is known."""
 
 
 class SilenceState(Struct):
@@ -119,22 +121,24 @@ class SilenceWatch:
         )
 
     def _story(self, life: Event, deadline: float) -> list[Phrase]:
-        place = self._places.get(life.device, Place.OTHER)
-        second, waited = second_of_day(life.time, self._zone), deadline - life.time
-        at_the_door = place is Place.HALL and life.time - self._state.trail.last_exit < JUST_AFTER_S
-        may_be_in_bed = place is Place.BEDROOM or Place.BEDROOM not in self._places.values()
+        seen, call = self._last_seen(life), phrase("silence.call")
         if life.undated:
-            return [phrase("silence.not_moving_lately"), self._last_seen(life), phrase("silence.call")]
-        if place is Place.EXIT or at_the_door:
-            place, headline, advice = Place.EXIT, "silence.not_back", "silence.call_or_away"
-        elif may_be_in_bed and second in _BEDTIME and second_of_day(deadline, self._zone) in _MORNING:
-            headline, advice = "silence.not_up", "silence.call"
-        else:
-            headline, advice = "silence.not_moving", "silence.call"
-        usual = self._usual(life.time, waited, self._table().usual_s(place, second // STEP_S))
-        return [phrase(headline, wait=waited), self._last_seen(life), usual, phrase(advice)]
+            return [phrase("silence.not_moving_lately"), seen, call]
+        place, waited = self._places.get(life.device, Place.OTHER), deadline - life.time
+        if place is Place.EXIT or (place is Place.HALL and life.time - self._state.trail.last_exit < JUST_AFTER_S):
+            usual = self._usual(life.time, waited, Place.EXIT)
+            return [phrase("silence.not_back", wait=waited), seen, usual, phrase("silence.call_or_away")]
 
-    def _usual(self, since: float, waited: float, usual_s: float) -> Phrase:
+        usual, up_by = self._usual(life.time, waited, place), self._table().waits.up_by_s
+        may_be_in_bed = place is Place.BEDROOM or Place.BEDROOM not in self._places.values()
+        overslept = (up_by or _EARLIEST_LATE_S) <= second_of_day(deadline, self._zone) < _LATEST_LATE_S
+        if may_be_in_bed and overslept and second_of_day(life.time, self._zone) in _BEDTIME:
+            usual = phrase("silence.usually_up", by=up_by) if up_by else usual
+            return [phrase("silence.not_up", wait=waited), seen, usual, call]
+        return [phrase("silence.not_moving", wait=waited), seen, usual, call]
+
+    def _usual(self, since: float, waited: float, place: Place) -> Phrase:
+        usual_s = self._table().usual_s(place, second_of_day(since, self._zone) // STEP_S)
         if usual_s >= waited:
             return phrase("silence.may_be_usual")
         if self._table().waits.days < LEARNT_AFTER_DAYS:

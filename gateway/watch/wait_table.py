@@ -8,7 +8,7 @@ from gateway.watch.cues import CUES, Cues, Place
 
 MARGIN = 1.1
 """The best wait lies just past the longest spells that were learnt, where the next long one tends to end."""
-BEGINNERS_MARGIN, BEGINNERS_DAYS = 0.3, 7
+BEGINNERS_MARGIN, BEGINNERS_DAYS = 0.8, 7
 """More at first, fading over about a week: the prior is an average home, and this one may be quieter."""
 _PRICE_FACTORS = {Sensitivity.LOW: 2.5, Sensitivity.NORMAL: 1, Sensitivity.HIGH: 1 / 2.5}
 _POSITIONS = {cue: position for position, cue in enumerate(CUES)}
