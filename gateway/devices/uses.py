@@ -10,7 +10,7 @@ from gateway.config.settings import Config
 from gateway.devices.tracker import Tracker
 from gateway.model.events import Event, EventKind
 from gateway.model.readings import DeviceState, Reading
-from gateway.model.time import HOUR, MINUTE
+from gateway.model.time import HOUR, MINUTE, NEVER
 
 KEEP_WARM_AFTER_S = 10 * MINUTE
 KEEP_WARM_SHARE = 0.75
@@ -18,6 +18,7 @@ KEEP_WARM_SHARE = 0.75
 NULL_ENDS_AFTER_S = 2 * HOUR
 """Plugs report a steady load at least hourly."""
 BRIEF_USE_S = HOUR
+DRIFT_SHARE = 0.03
 MEASURABLE_WATTS = 50
 """Below this, a meter's current may round to zero."""
 
@@ -58,7 +59,7 @@ class UseTracker(Tracker):
             state.null_since = reading.time
             self._touch()
         is_new = reading.watts is not None and reading.watts != state.watts
-        was_frozen = state.frozen_watts is not None
+        timed_out_at = state.frozen_watts if state.paused is None and state.relay is not False else None
         if reading.watts is not None:
             state.watts = reading.watts
         self._follow_relay(reading, is_new)
@@ -74,7 +75,8 @@ class UseTracker(Tracker):
         if self._keeps_warm(reading.time, reading.watts):
             return events
         # A lamp that has burnt at 40 W for a day and now reads 41 W was not switched on by anyone.
-        drifted = was_frozen and state.paused is None and self._longest > BRIEF_USE_S
+        drift = abs(reading.watts - timed_out_at) if timed_out_at else NEVER
+        drifted = self._longest > BRIEF_USE_S and drift <= max(1, DRIFT_SHARE * reading.watts)
         return events + self._high(reading, is_new, counts=not (reading.stale or drifted))
 
     def _end_due(self) -> float:

@@ -56,6 +56,14 @@ def test_a_steady_lamp_that_drifts_by_a_watt_after_a_day_was_not_switched_on():
     assert fed("lamp", *[(hour * HOUR, 40) for hour in range(24)], (25 * HOUR, 41)).starts == [0]
 
 
+def test_a_television_is_watched_again_after_its_wattage_froze_for_a_day():
+    assert fed("tv", *[(hour * HOUR, 85) for hour in range(24)], (25 * HOUR, 97)).starts == [0, 25 * HOUR]
+
+
+def test_a_use_counts_after_a_relay_that_was_off_from_the_start():
+    assert fed("tv", (0, {"power": 85, "state": "OFF"}), (900, {"power": 86, "state": "ON"})).starts == [900]
+
+
 def test_a_relay_switched_on_with_the_old_wattage_cached_is_no_use():
     states = [(0, 85, "ON"), (600, 85, "OFF"), (5000, 85, "ON"), (5010, 0, "ON")]
     assert fed("tv", *[(t, {"power": w, "state": s}) for t, w, s in states]).events == [(0, "on"), (600, "off")]
