@@ -35,7 +35,7 @@ from gateway.demo import resident
 from gateway.model.events import STARTS, Event
 from gateway.model.findings import phrase
 from gateway.model.history import RecordedHistory
-from gateway.model.months import RoutineMemory
+from gateway.model.months import Reference, RoutineMemory
 from gateway.model.time import DAY, HOUR, MINUTE, Month, dates, instant_at, local_date, second_of_day
 from gateway.recordings.events import read_events
 
@@ -55,6 +55,9 @@ class Home:
     def busiest(self, kind: DeviceKind) -> list[str]:
         counts = Counter(event.device for event in self.events if self.config.devices[event.device].kind is kind)
         return [key for key, _ in counts.most_common()]
+
+    def main_device(self) -> str:
+        return (self.busiest(DeviceKind.MOTION) or self.busiest(DeviceKind.PLUG))[0]
 
     def good_months(self) -> list[Month]:
         days = Counter(map(Month.of, {local_date(event.time, self.config.zone) for event in self.events}))
@@ -101,18 +104,25 @@ def moved(seconds: float, until: float = DAY) -> Alteration:
     return alter
 
 
+def one_habit_earlier(home: Home, events: list[Event]) -> list[Event]:
+    """The busiest device's uses before 09:00 come two hours earlier."""
+    device = home.main_device()
+    own = [event for event in events if event.device == device]
+    return [event for event in events if event.device != device] + moved(-2 * HOUR, until=9 * HOUR)(home, own)
+
+
 def thinned(kept: float) -> Alteration:
     return lambda home, events: [event for event in events if Random(event.time // HOUR).random() < kept]
 
 
 def no_evenings(home: Home, events: list[Event]) -> list[Event]:
     """The busiest device is no longer used after 16:00."""
-    device = (home.busiest(DeviceKind.MOTION) or home.busiest(DeviceKind.PLUG))[0]
+    device = home.main_device()
     return [each for each in events if each.device != device or second_of_day(each.time, home.config.zone) < 16 * HOUR]
 
 
 def dead(home: Home, events: list[Event]) -> list[Event]:
-    device = (home.busiest(DeviceKind.MOTION) or home.busiest(DeviceKind.PLUG))[0]
+    device = home.main_device()
     return [event for event in events if event.device != device]
 
 
@@ -125,6 +135,7 @@ CHANGES: dict[str, Alteration] = {
     "2 h later": moved(2 * HOUR),
     "90 min earlier": moved(-90 * MINUTE),
     "mornings 2 h later": moved(2 * HOUR, until=11 * HOUR),
+    "one morning habit earlier": one_habit_earlier,
     "40% of hours idle": thinned(0.6),
     "an evening habit dropped": no_evenings,
 }
@@ -231,7 +242,8 @@ def level_ratios(home: Home) -> dict[tuple[Month, Month], float]:
     }
     samples = {month: without(sample, find_lapses(sample)).at_home() for month, sample in samples.items()}
     pairs = [pair for pair in permutations(samples, 2) if max(pair) <= min(pair).plus(MONTHS_AHEAD)]
-    levels = {(a, b): Comparison(diary, samples[a], samples[b], phrase(""), frozenset()).level for a, b in pairs}
+    unnamed = Reference(months=[], slots=[], explanation=phrase(""), first_day="", last_day="")
+    levels = {(a, b): Comparison(diary, samples[a], samples[b], unnamed, frozenset()).level for a, b in pairs}
     return {pair: level.ratio for pair, level in levels.items() if level}
 
 

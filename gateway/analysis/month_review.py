@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from gateway.analysis.diary import Diary
 from gateway.analysis.month_table import published_test
-from gateway.analysis.reference import baseline, is_accepted, join_devices, then_of, update_references
-from gateway.analysis.routine_change import LEAST_DAYS, Change, ChangeKind, Comparison, Scales
+from gateway.analysis.reference import baseline, join_devices, update_references
+from gateway.analysis.routine_change import LEAST_DAYS, Change, ChangeKind, Comparison, Scales, then_of
 from gateway.analysis.routine_level import slow_decline
 from gateway.analysis.routine_news import forget_ended, take_news
 from gateway.analysis.routine_sample import Sample, sample_of
@@ -24,6 +24,8 @@ from gateway.model.time import DAY, Month
 LOOK_BACK = timedelta(days=60)
 WINDOWS = {28: Scales(shift=1.1, level=1.35, habit=1.3), 14: Scales(shift=1.2, level=2.6, habit=1.8)}
 """The last so many whole days. Looking every night gives chance more tries, so it takes more than at a month's end."""
+LEAST_OF_WINDOW = 0.75
+"""Just after the reference or an absence, a window need not be full."""
 SENSITIVITY = {Sensitivity.LOW: 1.25, Sensitivity.NORMAL: 1.0, Sensitivity.HIGH: 0.8}
 FINE_STEP, MOST_FINE, FINE_LASTS_S = 0.1, 3, 365 * DAY
 """Each "that was fine" of the last year makes the least change a tenth larger, three times at most."""
@@ -101,7 +103,7 @@ class _Night:
 
     def look_at_recent_weeks(self) -> None:
         for days, scales in WINDOWS.items():
-            if len(self._later) >= days:
+            if len(self._later) >= days * LEAST_OF_WINDOW:
                 recent = self._later.rows(slice(-days, None))
                 if self._tell(self._compare(recent).changes(scales.times(self._scale)), recent):
                     return
@@ -116,7 +118,7 @@ class _Night:
             verdict = [sentence for change in changes for sentence in change.text]
         elif changes is not None:
             verdict = [phrase("months.unchanged", then=then_of(self._reference))]
-        elif is_accepted(self._reference) and record.days >= LEAST_DAYS > len(days):
+        elif self._reference.accepted and record.days >= LEAST_DAYS > len(days):
             changes, verdict = [], [phrase("months.learning_anew")]
         else:
             verdict = [phrase("months.too_little")]
@@ -130,7 +132,7 @@ class _Night:
             self._memory.references[-1] = join_devices(self._diary, month, self._reference)
 
     def _compare(self, recent: Sample) -> Comparison:
-        return Comparison(self._diary, self._usual, recent, then_of(self._reference), self._reporting)
+        return Comparison(self._diary, self._usual, recent, self._reference, self._reporting)
 
     def _sized_changes(self, days: Sample) -> list[Change] | None:
         comparison, memory = self._compare(days), self._memory
@@ -161,7 +163,7 @@ class _Night:
         first, *accepted = self._memory.references
         if not accepted or self.by_chi2 or not np.any(recent.seen):
             return []
-        comparison = Comparison(self._diary, baseline(self._diary, first), recent, then_of(first), self._reporting)
+        comparison = Comparison(self._diary, baseline(self._diary, first), recent, first, self._reporting)
         return [phrase("months.since_first", what=change.text[0]) for change in comparison.changes(Scales())]
 
     def _tell(self, changes: list[Change], recent: Sample) -> bool:

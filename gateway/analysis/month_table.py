@@ -35,7 +35,7 @@ def published_test(diary: Diary, month: Month, reference: Reference, ignored: Co
 
 
 def _tested(diary: Diary, month: Month, days: list[Day], reference: Reference, ignored: Collection[str]) -> MonthRecord:
-    usual_days = len(reference_days(diary, reference))
+    usual_days = len(reference_days(diary, reference)) or len(days)
     slots, left_out, inside, outside = [], [], [], np.zeros(2)
     for position, key in enumerate(diary.devices):
         rows = (reference_days(diary, reference, key), days)
@@ -56,7 +56,7 @@ def _tested(diary: Diary, month: Month, days: list[Day], reference: Reference, i
         slots=slots,
         reference_counts=usual,
         counts=later,
-        left_out=left_out if days and usual_days else [],
+        left_out=left_out if days else [],
     )
     test = chi_square(usual, later)
     if test is None:

@@ -14,7 +14,7 @@ from gateway.analysis.routine_sample import Flags, Sample, sample_of, together
 from gateway.analysis.routine_shift import WHOLE_DAY_S, resampled_shifts
 from gateway.analysis.slots import count_uses, slots_of
 from gateway.analysis.unused_devices import find_lapses, without
-from gateway.model.findings import Phrase, phrase
+from gateway.model.findings import phrase
 from gateway.model.months import Reference, RoutineMemory, Slot
 from gateway.model.periods import PeriodKind
 from gateway.model.time import Month, dates, local_date
@@ -79,17 +79,6 @@ def baseline(diary: Diary, reference: Reference) -> Sample:
         sample = _cleaned(diary, reference_days(diary, reference, device))
         samples.append(sample.only(_has_baseline(sample) & (stand_in == month)))
     return together(samples)
-
-
-def then_of(reference: Reference) -> Phrase:
-    """Completes "later than ..."."""
-    if is_accepted(reference):
-        return phrase("months.then_accepted")
-    return phrase("months.then", months=[phrase("months.month", month=month) for month in reference.months])
-
-
-def is_accepted(reference: Reference) -> bool:
-    return reference.explanation.key == "months.reference_accepted"
 
 
 def _cleaned(diary: Diary, days: list[Day]) -> Sample:

@@ -12,6 +12,7 @@ from gateway.analysis.routine_sample import BINS, Flags, Sample
 from gateway.analysis.routine_shift import Shift, alignment, find_shift
 from gateway.config.settings import DeviceKind
 from gateway.model.findings import Phrase, phrase
+from gateway.model.months import Reference
 from gateway.model.time import HOUR, Hours
 
 LEAST_DAYS = 10
@@ -68,11 +69,21 @@ def plugs_of(diary: Diary) -> Flags:
     return np.array([diary.config.devices[key].kind is DeviceKind.PLUG for key in diary.devices], dtype=np.bool_)
 
 
+def then_of(reference: Reference, device: str = "") -> Phrase:
+    """Completes "later than ..."."""
+    if reference.accepted and device not in reference.joined:
+        return phrase("months.then_accepted")
+    months = [reference.joined[device]] if device in reference.joined else reference.months
+    return phrase("months.then", months=[phrase("months.month", month=month) for month in months])
+
+
 class Comparison:
     """Recent days against the reference, on the devices that both saw for most of the time."""
 
-    def __init__(self, diary: Diary, usual: Sample, recent: Sample, then: Phrase, reporting: frozenset[str]) -> None:
-        self._diary, self._then, self._plugs = diary, then, plugs_of(diary)
+    def __init__(
+        self, diary: Diary, usual: Sample, recent: Sample, reference: Reference, reporting: frozenset[str]
+    ) -> None:
+        self._diary, self._reference, self._plugs = diary, reference, plugs_of(diary)
         recent = recent.at_home()
         shared = (usual.days_seen > 0) & (2 * recent.days_seen >= len(recent))
         self.usual, self.recent = usual.only(shared), recent.only(shared)
@@ -110,13 +121,13 @@ class Comparison:
 
     def level_change(self, level: Level) -> Change:
         kind = ChangeKind.LESS if level.ratio < 1 else ChangeKind.MORE
-        text = [phrase(f"months.{kind}", share=_rounded(level.ratio), then=self._then)]
+        text = [phrase(f"months.{kind}", share=_rounded(level.ratio), then=self._then(level.device))]
         how = phrase(f"months.{kind}_often", share=_rounded(level.device_ratio))
         source = self._does(level.device, how)
         if np.count_nonzero(self.usual.days_seen) > 1:
             text.append(phrase("months.above_all", what=source))
         else:
-            text = [phrase("months.compared", what=source, then=self._then)]
+            text = [phrase("months.compared", what=source, then=self._then(level.device))]
         why = phrase("months.why_level", ratio=level.ratio, error=level.error, days=len(self.recent))
         return Change(kind, level.strength, text, [why])
 
@@ -124,7 +135,7 @@ class Comparison:
         kind = ChangeKind.LATER if shift.seconds > 0 else ChangeKind.EARLIER
         by = phrase(f"months.{kind}", seconds=shift.seconds)
         source = self._does(shift.device, phrase("months.at_part", part=_part(shift.second), how=by))
-        text = [phrase("months.compared", what=source, then=self._then)]
+        text = [phrase("months.compared", what=source, then=self._then(shift.device))]
         if shift.whole_day:
             text.append(phrase("months.whole_day"))
         why = phrase("months.why_shift", seconds=shift.seconds, days=len(self.recent))
@@ -138,16 +149,21 @@ class Comparison:
 
     def _was_usual(self, habit: Habit) -> Phrase:
         key = "months.was_daily" if habit.all_day else "months.was_usual"
-        return phrase(key, then=self._then, days=round(7 * habit.share_of_days), second=_half_hour(habit.second))
+        return phrase(
+            key, then=self._then(habit.device), days=round(7 * habit.share_of_days), second=_half_hour(habit.second)
+        )
 
     def _restless(self, habit: Habit) -> Change:
         how = phrase("months.most_nights", days=round(7 * habit.share_of_days), second=_half_hour(habit.second))
         text = [
             phrase("months.sentence", what=self._does(habit.device, how)),
-            phrase("months.was_rare", then=self._then),
+            phrase("months.was_rare", then=self._then(habit.device)),
         ]
         why = phrase("months.why_nights", remnant=habit.remnant, days=len(self.recent))
         return Change(ChangeKind.NIGHTS, 1, text, [why])
+
+    def _then(self, device: int) -> Phrase:
+        return then_of(self._reference, self._diary.devices[device])
 
     def _does(self, device: int, how: Phrase) -> Phrase:
         key = self._diary.devices[device]

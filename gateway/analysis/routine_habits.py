@@ -8,7 +8,7 @@ import numpy as np
 from gateway.analysis.routine_sample import BINS, BINS_AN_HOUR, Flags, Floats, Sample
 from gateway.analysis.routine_shift import usual_second
 
-SPANS = ((24, 0.5), (6, 0.4), (3, 0.85))
+SPANS = ((24, 0.5), (6, 1 / 3), (3, 0.85))
 """A habit is a stretch of so many hours with use on this share of days. Narrow ones drift, so must be firmer."""
 REMNANT = 0.18
 """A habit is gone when no more than this share of its activity is left."""
@@ -16,7 +16,7 @@ CHANCE = 1e-3
 """For Fisher's exact test on days with and without it; small, since many stretches are tried."""
 MARGIN_HOURS = 0.5
 """The stretch is taken this much wider where the habit is missed, so that it cannot just slip over the edge."""
-FLANK_HOURS = 2
+FLANK_HOURS = 2.5
 """A habit of which half turns up this near its old place has moved, and is not gone."""
 
 

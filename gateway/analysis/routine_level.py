@@ -7,7 +7,7 @@ import numpy as np
 
 from gateway.analysis.routine_sample import Flags, Floats, Sample
 
-# tools/measure_routine.py --fit weighs these two against others, on homes and months left out.
+# `tools/measure_routine.py fit` finds 0.71 to 0.74 for plugs and 0.71 to 0.81 for sensors, leaving homes or months out.
 LESS_BY_PLUGS = 0.74
 LESS_BY_SENSORS = 0.78
 """The share of the reference's activity that counts as less. Appliances follow the seasons more than movement does."""
@@ -18,8 +18,8 @@ LEAST_Z = 2.58
 PLUG_SATURATION = 3.0
 """Past about so many uses a day an appliance's own drift outweighs its counting noise, so more add little weight."""
 LEAST_DAYS = 7
-SLOW_MONTHS, SLOW_LESS, SLOW_STEADINESS = 5, 0.82, 0.6
-"""A smaller fall counts once it has gone on for so many months, with this correlation between month and level."""
+SLOW_MONTHS, SLOW_STRENGTH, SLOW_STEADINESS = 5, 0.65, 0.6
+"""After so many months this share of the least fall counts, if month and level are so well correlated."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ def measure_level(usual: Sample, recent: Sample, plugs: Flags, counted: Flags | 
 
 def slow_decline(level: Level, monthly: list[float], scale: float) -> bool:
     """Whether activity has fallen month after month: `monthly` are the last months' ratios, `level`'s the last."""
-    if len(monthly) < SLOW_MONTHS or not level.significant or level.ratio > SLOW_LESS**scale or np.ptp(monthly) == 0:
+    fallen = level.ratio < 1 and level.significant and level.strength >= SLOW_STRENGTH * scale
+    if not fallen or len(monthly) < SLOW_MONTHS or np.ptp(monthly) == 0:
         return False
     return bool(np.corrcoef(np.arange(len(monthly)), monthly)[0, 1] <= -SLOW_STEADINESS)

@@ -12,14 +12,17 @@ WHOLE_DAY_S = 75 * MINUTE
 PART_OF_DAY_S = 90 * MINUTE
 PART_OF_DAY_MOST_S = 3 * HOUR
 """Further than this, breakfast would be matched with lunch."""
-WHOLE_DAY_EXPLAINED, PART_OF_DAY_EXPLAINED = 0.4, 0.7
+WHOLE_DAY_EXPLAINED, PART_OF_DAY_EXPLAINED = 0.25, 0.7
 """Moving the days back must remove this share of their difference from the reference."""
+HABIT_MISFIT = 0.25
+"""One appliance's habit must have left its place by this Hellinger distance, and not just have lost a hump."""
 LEAST_SHARE_OF_DAYS = 0.75
 RESAMPLES = 60
 DISSENTING_RESAMPLES = 3
 """Significance: at most 5% of the bootstrap's samples may find less than half the least shift."""
 
 _STEPS = np.arange(-5 * BINS_AN_HOUR, 5 * BINS_AN_HOUR + 1)
+_FLAT_SCOPES = 3
 _UNMOVED = len(_STEPS) // 2
 _CLOCK = np.arange(BINS)
 # Both sides move half the way, so that a part of the day sees a habit before and after it has moved.
@@ -36,9 +39,14 @@ _HOURS = _CLOCK / BINS_AN_HOUR
 # A Gaussian of 40 minutes: about how much a habit varies from day to day.
 _BLUR = np.exp(-0.5 * (_apart(_HOURS[:, None], _HOURS) / (40 / 60)) ** 2)
 _BLUR /= _BLUR.sum(axis=0)
-# Morning, midday and evening, by centre and half width in hours. Their edges are soft, so no habit falls between.
-_PARTS = np.array([np.clip((half - _apart(centre, _HOURS)) / 2 + 0.5, 0, 1) for centre, half in
-                   ((7.5, 4), (14, 3.5), (21, 4))])  # fmt: skip
+
+
+def _around(centre: float, half_width: float) -> Floats:
+    """Weights for a part of the day, given in hours. The edges are soft, so that no habit is cut in two."""
+    return np.clip((half_width - _apart(centre, _HOURS)) / 2 + 0.5, 0, 1)
+
+
+_MORNING, _MIDDAY, _EVENING = _PARTS = np.array([_around(7.5, 4), _around(14, 3.5), _around(21, 4)])
 
 
 @dataclass(frozen=True)
@@ -55,16 +63,16 @@ class Shift:
 def find_shift(usual: Sample, recent: Sample, plugs: Flags, scale: float) -> Shift | None:
     """The widest shift that holds: of the whole day, else of a part of it, else of one appliance in a part."""
     before, after = _aligned(usual.profile, recent.profile)
-    # Rising and bedtime give the whole flat an edge to match. Midday has none, but for an appliance's habit.
-    scopes = [np.ones_like(usual.profile) * part for part in (1, _PARTS[0], _PARTS[-1])]
-    scopes += [np.outer(np.eye(len(plugs))[plug], part) for plug in np.flatnonzero(plugs) for part in _PARTS]
-    for scope, curve in zip(scopes, _misfits(before, after, np.array(scopes)).T, strict=True):
-        whole_day = scope is scopes[0]
+    scopes = _scopes(usual, plugs)
+    for index, curve in enumerate(_misfits(before, after, scopes).T):
+        scope, whole_day = scopes[index], index == 0
         least = scale * (WHOLE_DAY_S if whole_day else PART_OF_DAY_S)
         left = 1 - WHOLE_DAY_EXPLAINED if whole_day else (1 - PART_OF_DAY_EXPLAINED) / scale**2
         best = int(curve.argmin())
         seconds = float(_STEPS[best] * BIN_S)
         if abs(seconds) < least or curve[best] >= left * curve[_UNMOVED]:
+            continue
+        if index >= _FLAT_SCOPES and curve[_UNMOVED] < HABIT_MISFIT:
             continue
         if not whole_day and not _is_one_habit(usual, recent, scope, _STEPS[best]):
             continue
@@ -72,13 +80,25 @@ def find_shift(usual: Sample, recent: Sample, plugs: Flags, scale: float) -> Shi
             continue
         gain = ((after - before)[_UNMOVED] ** 2 - (after - before)[best] ** 2) * scope
         device, part = np.unravel_index((gain @ _PARTS.T).argmax(), (len(gain), len(_PARTS)))
-        second = usual_second(usual.profile[device] * np.roll(_PARTS[part], -(_STEPS[best] // 2)))
+        weights = np.roll(_PARTS[part] if whole_day else scope[device], -(_STEPS[best] // 2))
+        second = usual_second(usual.profile[device] * weights)
         if whole_day:
             # While the change is young, the older of the recent days hide its size.
             lately = alignment(usual, recent.rows(slice(len(recent) // 2, None)))
             seconds = lately if (lately - seconds) * np.sign(seconds) > BIN_S else seconds
         return Shift(seconds, abs(seconds) / WHOLE_DAY_S, whole_day, int(device), second)
     return None
+
+
+def _scopes(usual: Sample, plugs: Flags) -> Floats:
+    """Weights by device and quarter hour: the whole flat first, then each appliance to either side of its peaks."""
+    # Rising and bedtime give the whole flat an edge to match. Midday has none.
+    scopes = [np.ones_like(usual.profile) * part for part in (1, _MORNING, _EVENING)]
+    smooth = usual.profile @ _BLUR
+    peaks = (smooth > np.roll(smooth, 1, axis=1)) & (smooth >= np.roll(smooth, -1, axis=1)) & plugs[:, None]
+    for plug, peak in np.argwhere(peaks):
+        scopes += [np.outer(np.eye(len(plugs))[plug], _around(_HOURS[peak] + side, 1.5)) for side in (-1, 1)]
+    return np.array(scopes)
 
 
 def alignment(usual: Sample, recent: Sample) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gateway.analysis.chi_square import ChiSquare, chi_square
 from gateway.model.errors import InputError
-from gateway.recordings.table import read_rows
+from gateway.recordings.table import quoted, read_rows
 
 MAX_ROWS = 100_000
 # Twelve digits keep every sum exact. A spreadsheet may add decimal zeros, but three of them could be thousands.
@@ -45,22 +45,32 @@ def read_counts(path: Path) -> tuple[list[str], list[Row]]:
     lines = list(islice(read_rows(path), MAX_ROWS + 1))
     if len(lines) > MAX_ROWS:
         raise InputError(f"{path}: more than {MAX_ROWS} rows; split the file.")
-    # A title above the header fills one or two cells; a header fills at least its two columns of counts.
-    start = next((index for index, (_, cells) in enumerate(lines) if sum(map(bool, cells[1:])) >= 2), len(lines))
+    # Titles may stand above the header, which is therefore the last full row before the counts begin.
+    full = [index for index, (_, cells) in enumerate(lines) if sum(map(bool, cells[1:])) >= 2]
+    counted = next((index for index in full if _holds_counts(lines[index][1])), len(lines))
+    start = max((index for index in full if index < counted), default=counted)
+    if start == counted < len(lines):
+        raise InputError(
+            f"{path}, line {lines[start][0]}: these look like counts; add a header that names the columns."
+        )
     if len(lines) - start < 3:
         raise InputError(
             f"{path}: expected a header, a reference row and at least one later row, each with a label and two or "
             "more counts."
         )
-    (line, header), *body = lines[start:]
-    numbers = [cell for cell in header[1:] if cell]
-    if all(map(_COUNT.fullmatch, numbers)) and [int(cell[:1]) for cell in numbers[:2]] not in ([0, 1], [1, 2]):
-        raise InputError(f"{path}, line {line}: these look like counts; add a header above that names the columns.")
-    width = max(index + 1 for _, cells in lines[start:] for index, cell in enumerate(cells) if cell)
+    (_, header), *body = lines[start:]
+    width = max(index + 1 for index, cell in enumerate(header) if cell)
     rows = [_row(f"{path}, line {line}", cells, header[:width]) for line, cells in body]
     if not any(rows[0].counts):
         raise InputError(f"{path}, line {body[0][0]}: the reference row has no uses.")
     return header[1:width], rows
+
+
+def _holds_counts(cells: list[str]) -> bool:
+    """Whether most cells are numbers, other than the 1, 2, 3 with which the paper heads its columns."""
+    numbers = [cell for cell in cells[1:] if cell[:1].isdigit() and not re.search(r"[^\d\s.,'’]", cell)]
+    numbered = len(numbers) > 1 and numbers == [str(position + 1) for position in range(len(numbers))]
+    return 2 * len(numbers) >= sum(map(bool, cells[1:])) and not numbered
 
 
 def _row(place: str, cells: list[str], header: list[str]) -> Row:
@@ -75,7 +85,7 @@ def _count(place: str, cell: str) -> int:
         return int(match[1])
     if _GROUPED.fullmatch(cell):
         raise InputError(f"{place}: {cell!r} may be a fraction or have thousands; write counts without separators.")
-    raise InputError(f"{place}: {cell[:40]!r} is not a count; write a whole number, and 0 for no uses.")
+    raise InputError(f"{place}: {quoted(cell)} is not a count; write a whole number, and 0 for no uses.")
 
 
 def _as_json(row: Row, test: ChiSquare | None, columns: list[str]) -> str:

@@ -35,6 +35,16 @@ class Reference(Struct, frozen=True, kw_only=True):
     joined: dict[str, str] = {}
     """For a device that was added, moved or out of order then: the later month that stands in for it."""
 
+    @property
+    def accepted(self) -> bool:
+        """Whether it is a new normal that a caregiver accepted."""
+        return self.explanation.key == "months.reference_accepted"
+
+    @property
+    def needed_months(self) -> set[str]:
+        """The months whose events must outlast the retention period."""
+        return {*self.months, *self.joined.values()}
+
 
 class MonthRecord(Struct, frozen=True, kw_only=True):
     month: str
