@@ -1,0 +1,151 @@
+"""Runs the detectors that act at once, and keeps their alerts in step with what they find."""
+
+import logging
+
+from msgspec.structs import replace
+
+from gateway.alerts.book import AlertBook
+from gateway.config.settings import Config, RuleKind
+from gateway.devices.listener import Listener
+from gateway.model.events import Event
+from gateway.model.findings import AlertKind, Finding, Phrase, phrase
+from gateway.model.periods import Period, PeriodKind
+from gateway.model.time import MINUTE, NEVER
+from gateway.model.waits import Waits
+from gateway.monitor.state import Documents, MonitorState
+from gateway.store.reader import Reader
+from gateway.watch.health import HealthState, HealthWatch
+from gateway.watch.long_stay import LongStayState, LongStayWatch
+from gateway.watch.rules import RulesState, RulesWatch
+from gateway.watch.silence import SilenceState, SilenceWatch
+from gateway.watch.watcher import Watcher
+
+SILENCE, LONG_STAY, RULES, HEALTH, FAILURE = "silence", "long_stay", "rules", "health", "failure"
+RETRY_S = 5 * MINUTE
+WORTH_MENTIONING_S = 10 * MINUTE
+
+log = logging.getLogger(__name__)
+
+
+class Watches:
+    def __init__(
+        self, config: Config, documents: Documents, own: MonitorState, listener: Listener, book: AlertBook, past: Reader
+    ) -> None:
+        self.life = documents.take(SILENCE, SilenceState)
+        self.lifted: Period | None = None
+        """The absence or pause in force."""
+        self._silence = SilenceWatch(config, self.life)
+        self._long_stay = LongStayWatch(config, documents.take(LONG_STAY, LongStayState))
+        self._health = HealthWatch(config, documents.take(HEALTH, HealthState), listener)
+        self._all: dict[str, Watcher] = {SILENCE: self._silence, LONG_STAY: self._long_stay, HEALTH: self._health}
+        if config.rules or book.held_by(RULES):
+            self._all[RULES] = RulesWatch(config, documents.take(RULES, RulesState))
+        self._config, self._own, self._book, self._past = config, own, book, past
+        self._failed: dict[str, float] = {}
+        self.recheck(-NEVER)
+
+    @property
+    def due(self) -> float:
+        return min([watcher.due for watcher in self._all.values()])
+
+    @property
+    def deadline(self) -> float | None:
+        return None if self.lifted else self.life.deadline
+
+    def learn(self, waits: Waits | None) -> None:
+        self._silence.waits = self._long_stay.waits = waits
+
+    def observe(self, event: Event, now: float) -> None:
+        for name, watcher in self._all.items():
+            try:
+                watcher.observe(event)
+            except Exception:
+                self._fail(name, now)
+
+    def advance(self, now: float) -> None:
+        for name, watcher in self._all.items():
+            if watcher.due <= now:
+                try:
+                    self._check(name, watcher, now)
+                except Exception:
+                    watcher.due = now + RETRY_S
+                    self._fail(name, now)
+
+    def recheck(self, now: float, *names: str) -> None:
+        for name in names or self._all:
+            self._all[name].due = now
+
+    def resume(self, now: float, *names: str) -> None:
+        for name in names or self._all:
+            self._all[name].resume(now)
+        self.recheck(now, *names)
+
+    def shift(self, seconds: float) -> None:
+        """The clock has jumped, and the wait that has begun is to keep its real length."""
+        life = self.life
+        if life.last_life:
+            life.last_life = replace(life.last_life, time=life.last_life.time + seconds)
+        if life.deadline is not None:
+            life.armed += seconds
+            life.deadline += seconds
+
+    def _check(self, name: str, watcher: Watcher, now: float) -> None:
+        findings, dismissed = watcher.check(now), self._own.dismissed
+        if self.lifted:
+            findings = [finding for finding in findings if not self._is_lifted(finding)]
+        if dismissed:
+            holding = {finding.key for finding in findings}
+            self._own.dismissed = {key: by for key, by in dismissed.items() if by != name or key in holding}
+            findings = [finding for finding in findings if finding.key not in dismissed]
+        all_clear = None
+        if name in (SILENCE, LONG_STAY) and (held := self._book.held_by(name)):
+            all_clear = self._all_clear()
+            # A clock that jumps renames a silence, which is the same one for all that.
+            findings = [held[0].finding] if findings else []
+        elif name == SILENCE and findings:
+            findings = [self._with_doubts(findings[0], now)]
+        self._book.reconcile(name, findings, now, all_clear)
+        if self._failed.get(name, -NEVER) + RETRY_S <= now and (self._failed or self._book.held_by(FAILURE)):
+            self._failed.pop(name, None)
+            self._report_failures(now)
+
+    def _is_lifted(self, finding: Finding) -> bool:
+        """A cooker left on or an open door matters in an empty flat too, and so does a flat battery."""
+        if finding.kind is not AlertKind.RULE:
+            return finding.kind in (AlertKind.SILENCE, AlertKind.LONG_STAY)
+        paused = self.lifted is not None and self.lifted.kind is PeriodKind.PAUSED
+        return paused or RuleKind.NOTHING_BY in finding.key.split(":")
+
+    def _all_clear(self) -> Phrase | None:
+        last = self.life.last_life
+        if self.lifted:
+            return phrase("alerts.lifted", until=self.lifted.end)
+        if last is None:
+            return None
+        device = self._config.devices.get(last.device)
+        at_exit = device is not None and device.exit
+        entry = "active_in_outage" if last.undated else "someone_came_in" if at_exit else "moving_again"
+        return phrase(f"alerts.{entry}", device=last.device, time=last.time)
+
+    def _with_doubts(self, finding: Finding, now: float) -> Finding:
+        """A suspected fault changes the wording alone, so not even a failure to look for one holds the alert back."""
+        since, doubts = finding.since or now, []
+        try:
+            doubts += self._health.suspects(now)
+            outages = [p for p in self._past.periods(since, now) if p.kind is PeriodKind.UNSEEN and not p.device]
+            if (unseen_s := sum(period.overlap(since, now) for period in outages)) >= WORTH_MENTIONING_S:
+                doubts.append(phrase("alerts.could_not_see", duration=unseen_s))
+        except Exception:
+            log.exception("Could not look for faults that would explain a silence.")
+        return replace(finding, text=[*finding.text, *doubts])
+
+    def _fail(self, name: str, now: float) -> None:
+        if name not in self._failed:
+            log.exception("The %s watch failed.", name)
+        self._failed[name] = now
+        self._report_failures(now)
+
+    def _report_failures(self, now: float) -> None:
+        text, all_clear = [phrase("alerts.detector_failed")], phrase("alerts.works_again")
+        finding = Finding(kind=AlertKind.BLIND, key=FAILURE, text=text, all_clear=all_clear)
+        self._book.reconcile(FAILURE, [finding] if self._failed else [], now)
