@@ -81,6 +81,8 @@ class LongStayWatch:
     def check(self, now: float) -> list[Finding]:
         self.due = NEVER
         state = self._state
+        # After the clock has gone back, live events must not pass for old ones.
+        state.latest = min(state.latest, now)
         if not state.overdue:
             return []
         usual_s = self._usual_s()

@@ -106,6 +106,14 @@ def test_a_stay_ends_when_its_sensor_is_removed():
     assert watching({"kitchen": motion("kitchen")}, state=state).check(NOON + DAY) == []
 
 
+def test_a_stay_can_still_end_after_the_clock_went_back():
+    watch = watching()
+    minutes_until_told(watch)
+    assert watch.check(NOON - DAY)
+    watch.observe(Event(NOON - DAY + MINUTE, "kitchen", EventKind.MOTION))
+    assert watch.check(NOON - DAY + MINUTE) == []
+
+
 def test_resuming_starts_afresh():
     watch = watching()
     minutes_until_told(watch)
