@@ -34,6 +34,7 @@ TRACE = 0.5
 FEW_USES = 90
 """With more uses a month than this, low confidence comes from an almost empty column and not from a lack of data."""
 KEPT_LEVELS = 6
+MOST_IN_MESSAGE = 3
 _ASKED = "verify"
 
 
@@ -122,7 +123,7 @@ class _Night:
             changes, verdict = [], [phrase("months.learning_anew")]
         else:
             verdict = [phrase("months.too_little")]
-        verdict += self._since_first(self._sample.since(month.first_day))
+        verdict += self._since_first(self._sample.since(month.first_day), changes or [])
         verdict += [phrase("months.lapsed", device=key) for key in dict.fromkeys(lapsed) if key not in record.left_out]
         verdict += [phrase("months.left_out", device=key) for key in record.left_out]
         self._tell(changes or [], days)
@@ -158,24 +159,29 @@ class _Night:
         forget_ended(changes, self._memory.told, self._day)
         return changes
 
-    def _since_first(self, recent: Sample) -> list[Phrase]:
+    def _since_first(self, recent: Sample, said: list[Change]) -> list[Phrase]:
         """What accepting a new normal must not hide."""
         first, *accepted = self._memory.references
         if not accepted or self.by_chi2 or not np.any(recent.seen):
             return []
         comparison = Comparison(self._diary, baseline(self._diary, first), recent, first, self._reporting)
-        return [phrase("months.since_first", what=change.text[0]) for change in comparison.changes(Scales())]
+        # A further decline is larger against the first reference. Anything else would only be said twice.
+        repeated = {change.key for change in said if change.kind is not ChangeKind.LESS}
+        changes = [change for change in comparison.changes(Scales()) if change.key not in repeated]
+        changes.sort(key=lambda change: change.kind is not ChangeKind.LESS)
+        return [phrase("months.since_first", what=change.text[0]) for change in changes]
 
     def _tell(self, changes: list[Change], recent: Sample) -> bool:
-        if not take_news(changes, self._memory.told, self._day, self._telling):
+        news = take_news(changes, self._memory.told, self._day, self._telling)
+        if not news:
             return False
-        text = [phrase("months.changed"), *(sentence for change in changes[:3] for sentence in change.text)]
+        text = [phrase("months.changed"), *(sentence for change in news[:MOST_IN_MESSAGE] for sentence in change.text)]
         self.review.findings.append(
             Finding(
                 kind=AlertKind.ROUTINE_CHANGE,
                 key=f"routine:{self._day}",
-                text=[*text, *self._since_first(recent), phrase("months.advice")],
-                why=[*(reason for change in changes for reason in change.why), self._reference.explanation],
+                text=[*text, *self._since_first(recent, changes)[:1], phrase("months.advice")],
+                why=[*(reason for change in news for reason in change.why), self._reference.explanation],
                 day=str(self._day),
             )
         )

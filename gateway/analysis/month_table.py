@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gateway.analysis.chi_square import ChiSquare, chi_square
 from gateway.analysis.diary import Day, Diary
 from gateway.analysis.reference import reference_days, watched_days
+from gateway.analysis.routine_sample import Floats
 from gateway.analysis.slots import count_uses
 from gateway.model.findings import Phrase, phrase
 from gateway.model.months import MonthRecord, Reference
@@ -36,7 +37,7 @@ def published_test(diary: Diary, month: Month, reference: Reference, ignored: Co
 
 def _tested(diary: Diary, month: Month, days: list[Day], reference: Reference, ignored: Collection[str]) -> MonthRecord:
     usual_days = len(reference_days(diary, reference)) or len(days)
-    slots, left_out, inside, outside = [], [], [], np.zeros(2)
+    slots, left_out, inside, outside = [], [], [], {}
     for position, key in enumerate(diary.devices):
         rows = (reference_days(diary, reference, key), days)
         seen = np.array([sum(day.seen[position] for day in row) for row in rows])
@@ -48,8 +49,8 @@ def _tested(diary: Diary, month: Month, days: list[Day], reference: Reference, i
         counts = np.array([count_uses(diary, row, own, [key]) for row in rows]).T * [usual_days, len(days)] / seen
         slots += own
         inside += list(counts[:-1])
-        outside += counts[-1]
-    usual, later = np.rint([*inside, outside]).astype(np.int64).T.tolist()
+        outside[key] = counts[-1]
+    usual, later = np.rint([*inside, sum(outside.values(), np.zeros(2))]).astype(np.int64).T.tolist()
     record = MonthRecord(
         month=str(month),
         reference_months=reference.months,
@@ -69,15 +70,17 @@ def _tested(diary: Diary, month: Month, days: list[Day], reference: Reference, i
         significant=test.significant,
         confident=test.confident,
         contributions=test.contributions,
-        driver=_driver(record, test),
+        driver=_driver(record, test, outside),
     )
 
 
-def _driver(record: MonthRecord, test: ChiSquare) -> Phrase:
+def _driver(record: MonthRecord, test: ChiSquare, outside: dict[str, Floats]) -> Phrase:
     column = test.driver
     fell = record.counts[column] * sum(record.reference_counts) < record.reference_counts[column] * sum(record.counts)
     share = phrase("months.smaller" if fell else "months.larger")
     if column == len(record.slots):
-        return phrase("months.driver_outside", share=share)
+        growth = np.array([-1 / sum(record.reference_counts), 1 / sum(record.counts)]) * (-1 if fell else 1)
+        device = max(outside, key=lambda key: float(outside[key] @ growth))
+        return phrase("months.driver_outside", share=share, device=device)
     slot = record.slots[column]
     return phrase("months.driver_slot", device=slot.device, start=slot.start, end=slot.end, share=share)

@@ -11,22 +11,23 @@ GROWTH = 0.75
 """It has grown once it is larger by this share of the least change: by about an hour, or by another fifth."""
 
 
-def take_news(changes: list[Change], told: dict[str, Told], day: date, telling: bool) -> bool:
-    """Whether to tell the caregiver now. If so, all of `changes` are noted as told."""
+def take_news(changes: list[Change], told: dict[str, Told], day: date, telling: bool) -> list[Change]:
+    """What to tell the caregiver now, which is thereby noted as told."""
     settling = {key.partition(":")[0]: each for key, each in told.items() if _settling(each, day)}
     if settling.keys() & {ChangeKind.LATER, ChangeKind.EARLIER}:
         # Weeks that are only partly shifted seem to lose and gain habits. One that is real will still be there after.
         changes = [change for change in changes if change.kind not in (ChangeKind.DROPPED, ChangeKind.NIGHTS)]
-    news = False
+    news = []
     for change in changes:
         known = told.get(change.key)
         if kin := settling.get(change.kind):
             told[change.key] = Told(kin.day, max(change.strength, known.strength if known else 0))
         elif known is None or change.strength >= known.strength + GROWTH:
-            news = True
-    if news and telling:
-        told.update({change.key: Told(str(day), change.strength) for change in changes})
-    return news and telling
+            news.append(change)
+    if not telling:
+        return []
+    told.update({change.key: Told(str(day), change.strength) for change in news})
+    return news
 
 
 def forget_ended(lingering: list[Change], told: dict[str, Told], day: date) -> None:

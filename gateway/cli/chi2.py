@@ -14,7 +14,8 @@ from gateway.recordings.table import quoted, read_rows
 MAX_ROWS = 100_000
 # Twelve digits keep every sum exact. A spreadsheet may add decimal zeros, but three of them could be thousands.
 _COUNT = re.compile(r"(\d{1,12})(?:[.,]0{1,2})?", re.ASCII)
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,'’\s]\d{3}){1,3}(?:[.,]0{1,2})?")
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|insgesamt):?", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3}){1,3}(?:[.,]0{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -45,25 +46,27 @@ def read_counts(path: Path) -> tuple[list[str], list[Row]]:
     lines = list(islice(read_rows(path), MAX_ROWS + 1))
     if len(lines) > MAX_ROWS:
         raise InputError(f"{path}: more than {MAX_ROWS} rows; split the file.")
-    # Titles may stand above the header, which is therefore the last full row before the counts begin.
     full = [index for index, (_, cells) in enumerate(lines) if sum(map(bool, cells[1:])) >= 2]
-    counted = next((index for index in full if _holds_counts(lines[index][1])), len(lines))
-    start = max((index for index in full if index < counted), default=counted)
-    if start == counted < len(lines):
-        raise InputError(
-            f"{path}, line {lines[start][0]}: these look like counts; add a header that names the columns."
-        )
-    if len(lines) - start < 3:
+    start = next((index for index in full if _holds_counts(lines[index][1])), len(lines))
+    body = [(line, cells) for line, cells in lines[start:] if not _TOTAL.fullmatch(cells[0])]
+    if not (above := [lines[index][1] for index in full if index < start]) and body:
+        raise InputError(f"{path}, line {body[0][0]}: these look like counts; add a header that names the columns.")
+    if len(body) < 2:
         raise InputError(
             f"{path}: expected a header, a reference row and at least one later row, each with a label and two or "
             "more counts."
         )
-    (_, header), *body = lines[start:]
-    width = max(index + 1 for index, cell in enumerate(header) if cell)
-    rows = [_row(f"{path}, line {line}", cells, header[:width]) for line, cells in body]
+    # A title above the header is narrower than the counts; a row of units comes below it.
+    header = next((cells for cells in above if _width(cells) == _width(body[0][1])), above[-1])
+    header = header[: _width(header)]
+    rows = [_row(f"{path}, line {line}", cells, header) for line, cells in body]
     if not any(rows[0].counts):
         raise InputError(f"{path}, line {body[0][0]}: the reference row has no uses.")
-    return header[1:width], rows
+    return [name for name in header[1:] if not _TOTAL.fullmatch(name)], rows
+
+
+def _width(cells: list[str]) -> int:
+    return max(position + 1 for position, cell in enumerate(cells) if cell)
 
 
 def _holds_counts(cells: list[str]) -> bool:
@@ -77,11 +80,13 @@ def _row(place: str, cells: list[str], header: list[str]) -> Row:
     if len(cells) < len(header) or any(cells[len(header) :]):
         raise InputError(f"{place}: {len(cells)} cells, but the header has {len(header)}.")
     pairs = zip(header[1:], cells[1:], strict=False)
-    return Row(cells[0], [_count(f"{place}, column {name!r}", cell) for name, cell in pairs])
+    return Row(
+        cells[0], [_count(f"{place}, column {name!r}", cell) for name, cell in pairs if not _TOTAL.fullmatch(name)]
+    )
 
 
 def _count(place: str, cell: str) -> int:
-    if match := _COUNT.fullmatch(cell):
+    if match := _COUNT.fullmatch(re.sub(r"(?<=\d)['’\s](?=\d{3}\b)", "", cell)):
         return int(match[1])
     if _GROUPED.fullmatch(cell):
         raise InputError(f"{place}: {cell!r} may be a fraction or have thousands; write counts without separators.")

@@ -128,6 +128,11 @@ def test_a_small_shift_is_significant_but_no_change(hours):
     assert (life.months["2026-08"].significant, life.changed(), life.told) == (True, [False], [])
 
 
+def test_the_appliance_behind_the_uses_outside_the_slots_is_named():
+    life = live("2026-08-31", lambda day, device, hour: hour + 2 * (day >= AUGUST and device == "kettle"))
+    assert "outside the usual times, and the kettle" in life.words.say(life.months["2026-08"].driver)
+
+
 def test_the_published_test_alone_can_be_made_to_alert():
     life = live("2026-09-30", later(0.5), analysis=JULY | {"verdict": "chi2"})
     assert (life.changed(), [day for day, _ in life.told]) == ([True, True], [date(2026, 8, 31)])

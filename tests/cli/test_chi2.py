@@ -47,10 +47,17 @@ def test_the_readable_form_names_the_driver(run):
         TABLE.replace(",", ";").replace("57", "57,0"),
         TABLE.replace("\n", ",,\n"),
         TABLE.replace("Month", ""),
+        TABLE.replace("Out\n", "Out\n-,uses,uses,uses,uses\n"),
+        TABLE + "Total,49,23,45,194\n",
+        TABLE.replace("Out", "Out,Total").replace("57", "57,111").replace("67", "67,99").replace("70", "70,101"),
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_result(run, text):
     assert run(text) == run(TABLE)
+
+
+def test_thousands_may_be_set_off_by_a_space(run):
+    assert run(TABLE.replace("57", "1 057")) == run(TABLE.replace("57", "1057"))
 
 
 def test_columns_may_be_numbered_as_in_the_paper(run):
