@@ -13,8 +13,8 @@ from gateway.model.time import local_date
 RUN_DAYS = 6
 HALL_FIRINGS = 20
 """The day-types paper: six days running, each with more than 20 firings in the hall. Builders work five."""
-HALL_PATIENCE_DAYS = 14
-"""A flat that has been in daily use this much longer than its hall has been busy merely has a quiet hall."""
+HALL_PATIENCE_DAYS = 7
+"""A flat in daily use whose hall is still not busy after so many more days merely has a quiet hall."""
 SEARCHED_DAYS = 180
 
 

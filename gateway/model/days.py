@@ -74,6 +74,16 @@ class Merge(Struct, frozen=True, array_like=True):
     size: int
 
 
+class OddDay(Struct, frozen=True, array_like=True):
+    """A recent day that was unusual, or not far from it."""
+
+    day: date
+    scores: dict[str, float]
+    """The signs that stood out, strongest first. A score of 1 is enough for an alert."""
+    unusual: bool
+    told: bool
+
+
 class DayMemory(Struct, kw_only=True):
     """Kept between nights as JSON."""
 
@@ -96,7 +106,10 @@ class DayMemory(Struct, kw_only=True):
     ward_agreement: float | None = None
     """The share of days that Ward's method, cut at the same k, puts in the same type."""
     next_type_id: int = 1
-    unusual_days: list[date] = []
-    """The recent ones, which are kept out of what counts as usual."""
-    told: dict[str, date] = {}
-    """The last day on which each lasting matter was told, so that it is not told every day."""
+    former_types: dict[int, list[date]] = {}
+    """The days of types that have lately gone, so that one which comes back is known again."""
+    odd_days: list[OddDay] = []
+    usual_since: date | None = None
+    """Earlier days are no longer the measure: a change has lasted, and the caregiver was told so."""
+    last_resembled: dict[str, date] = {}
+    """For each name that a caregiver has given, the last day that was like those days."""
