@@ -104,6 +104,8 @@ class HealthWatch:
         told = self._state.told
         silent = [key for key in self._config.devices if told & {f"{Fault.SILENT}:{key}", f"{Fault.NEVER_USED}:{key}"}]
         self._usage.forget_runs(keep=silent)
+        self._reachable_since = dict.fromkeys(self._config.devices, now)
+        self._cut_off_until = dict.fromkeys(self._config.devices, now)
         self.due = min(self.due, now)
 
     def suspects(self, now: float) -> list[Phrase]:

@@ -151,6 +151,15 @@ def test_devices_are_not_blamed_while_the_broker_is_lost(flat):
     assert flat.log == []
 
 
+def test_a_clock_that_jumps_ahead_makes_no_device_mute_or_stuck(flat):
+    flat.say("hall", {"occupancy": True})
+    flat.now += 30 * DAY
+    flat.watch.resume(START + flat.now)
+    flat.rest(2 * MINUTE)
+    flat.idle(2)
+    assert flat.log == []
+
+
 def test_a_sensor_that_speaks_only_of_movement_may_be_quiet_all_night():
     flat = Flat({"hall": motion("hall")})
     for _ in range(4):
