@@ -154,6 +154,7 @@ class Listener:
         key, time = reading.device, reading.time
         if state.last_heard is None:
             state.first_heard = time
+            self.changed.add(key)
         elif key in self._heard and key not in self.unseen and (gap := time - state.last_heard) > 0:
             # An outage is no usual gap, and the first gap after a start may be the gateway's own absence.
             if gap > state.usual_gap and time - gap - (state.first_heard or time) > DAY:
