@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import date, timedelta
 
 from gateway.analysis.day_review import review_day
 from gateway.analysis.diary import Diary
@@ -24,7 +24,7 @@ def analyse(job: NightJob, diary: Diary) -> NightResult:
     diary.advance(job.now)
     learnt = job.learnt
     result = NightResult(learnt=learnt)
-    first = learnt.through + timedelta(days=1) if learnt.through else diary.first_day or job.through
+    first = max((learnt.through or date.min) + timedelta(days=1), diary.first_day or job.through + timedelta(days=1))
     last = min(job.through, first + timedelta(days=MAX_DAYS_A_JOB - 1))
     for day in dates(first, last):
         news = (job.through - day).days < NEWS_DAYS and not (learnt.quiet_through and day <= learnt.quiet_through)

@@ -240,6 +240,10 @@ class Config(Section, frozen=True, kw_only=True):
     def topic(self) -> str:
         return f"{self.mqtt.base_topic}/{self.home.name}"
 
+    @property
+    def client_id(self) -> str:
+        return self.mqtt.client_id or f"adl-gateway-{self.home.name}"
+
     def appliance(self, key: str) -> Appliance:
         return appliance_named(self.devices[key].appliance or key)
 

@@ -51,6 +51,7 @@ class Monitor:
         self._past, self._on_record = past, on_record
         self._documents = documents = Documents(past.state())
         self.own = documents.take("monitor", MonitorState)
+        self.stored = documents.read
         self.last_alive = documents.read("alive", float) or None
         """Until when the gateway is known to have run before this start."""
         stored = [name for name in documents.stored if name.startswith(_DEVICE)]
@@ -109,8 +110,8 @@ class Monitor:
 
     def obey(self, command: Command, via: str, now: float) -> Outcome:
         outcome = self._answers.obey(command, via, now)
+        self._follow_modes(now)
         self._chores_due = now
-        self.advance(now)
         return outcome
 
     def report(self, source: str, findings: list[Finding], now: float) -> None:
@@ -167,6 +168,13 @@ class Monitor:
         listener.changed.clear()
         return self.changes
 
+    def restate(self) -> None:
+        """Put all that is still under way into `changes`, for a store that has lost it."""
+        self.changes.alerts.update(self.book.open)
+        self.changes.deliveries.update(self.outbox.waiting)
+        self.changes.publications.update(self.publications)
+        self.changes.periods += self.calendar.modes
+
     def status(self, now: float) -> Status:
         config, wording, last = self.config, Wording(self.config), self.watches.life.last_life
         alerts, learning_until = list(self.book.open.values()), self._learning_until(now)
@@ -205,7 +213,7 @@ class Monitor:
     def _learning_until(self, now: float) -> date | None:
         learnt = self.nights.learnt
         first_guess = local_date(now, self.config.zone) + timedelta(days=FIRST_LEARNING_DAYS)
-        return learnt.days.learning_until if learnt.through else first_guess
+        return learnt.days.learning_until if learnt.days.move_in else learnt.days.learning_until or first_guess
 
     def _record(self, record: Record) -> None:
         if self._on_record:

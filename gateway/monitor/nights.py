@@ -50,9 +50,12 @@ class Nights:
         self._running = NightJob(now=now, through=self._last_full_day(now), learnt=self.learnt, reporting=reporting)
         return self._running
 
+    def fresh_start(self, now: float) -> Learnt:
+        return Learnt(quiet_through=self._last_full_day(now), waits=self.learnt.waits)
+
     def relearn(self, now: float) -> None:
         """The past is not what was reviewed: history was imported, or a clock that ran ahead was put right."""
-        self.learnt = Learnt(quiet_through=self._last_full_day(now), waits=self.learnt.waits)
+        self.learnt = self.fresh_start(now)
         self._changes.learnt.append(self.learnt)
         self._running, self._not_before = None, 0
 

@@ -36,7 +36,7 @@ class Replay:
     def obey(self, command: Command, time: float) -> Outcome:
         self.run_until(time)
         outcome = self.monitor.obey(command, "replay", self.now)
-        self.commit()
+        self.run_until(self.now)
         return outcome
 
     def run_until(self, time: float) -> None:

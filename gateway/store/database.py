@@ -17,11 +17,20 @@ PAGE_BYTES = 1024
 """A commit writes whole pages and ours change a few dozen bytes, so small pages spare the SD card."""
 
 
-def connect(path: Path | None, read_only: bool = False) -> Connection:
-    """With no path, an empty database in memory."""
+class DamagedError(Exception):
+    """The database fails SQLite's check."""
+
+
+def files_of(data_dir: Path) -> list[Path]:
+    return [data_dir / f"{DATABASE}{suffix}" for suffix in ("-wal", "-shm", "")]
+
+
+def connect(path: Path | None, read_only: bool = False, immutable: bool = False) -> Connection:
+    """With no path, an empty database in memory. `immutable` reads even where a full disk has no room for a lock."""
 
     def open_file() -> sqlite3.Connection:
-        uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}" if path else ":memory:"
+        options = f"mode={'ro' if read_only else 'rwc'}&immutable={immutable:d}"
+        uri = f"{path.absolute().as_uri()}?{options}" if path else ":memory:"
         raw = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=10)
         try:
             raw.execute("PRAGMA cache_size = -256")
@@ -51,6 +60,8 @@ def is_current(path: Path) -> bool:
 
 
 def is_damage(error: BaseException) -> bool:
+    if isinstance(error, DamagedError):
+        return True
     cause = error.orig if isinstance(error, DBAPIError) else error
     return getattr(cause, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 

@@ -1,6 +1,7 @@
 """The one writer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, Self
 
@@ -41,20 +42,26 @@ class Store(Reader):
 
     def commit(self, changes: Changes) -> None:
         """Write all of it or, raising, none. On success `changes` is empty."""
+        with self.writing():
+            self.write(changes)
+        changes.clear()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction. If it fails, what is remembered of the tables is read again before the next."""
         stale, self._stale = self._stale, True
         with self.connection.begin():
             if stale:
                 self._written = self.state()
                 self._devices = {key: (number, first) for number, key, first in self._rows(select(devices))}
-            self._write(changes)
+            yield
         self._stale = False
-        changes.clear()
 
-    def forget_cache(self) -> None:
-        """The tables were written by other means than `commit`."""
-        self._stale = True
+    def reconnect(self, connection: Connection) -> None:
+        self.close()
+        self.connection, self._stale = connection, True
 
-    def _write(self, changes: Changes) -> None:
+    def write(self, changes: Changes) -> None:
         state = {key: _encode(document) for key, document in changes.state.items()}
         if changes.events:
             state[_SERIAL] = _encode(self._add_events(changes.events, int(self._written.get(_SERIAL, 0))))

@@ -56,8 +56,8 @@ class Connection:
         self._client.subscribe([(each, qos) for each in filters])
         self._await_answer("the subscription", "Let this login read all topics: 'topic read #' in the broker's ACL.")
 
-    def publish(self, topic: str, payload: str, qos: int = 0) -> None:
-        self._client.publish(topic, payload, qos)
+    def publish(self, topic: str, payload: str, qos: int = 0, retain: bool = False) -> None:
+        self._client.publish(topic, payload, qos, retain)
 
     def listen(self, seconds: float, on_idle: Callable[[], None] | None = None) -> Iterator[Message]:
         end = time.monotonic() + seconds

@@ -1,0 +1,151 @@
+"""Backups: one zip file with a checked copy of the database and the configuration that was in force."""
+
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterable
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy.exc import DBAPIError
+
+from gateway.config.settings import Config
+from gateway.model.changes import Changes
+from gateway.model.errors import InputError
+from gateway.store.database import DATABASE, DamagedError, connect, files_of, is_damage
+from gateway.store.migrate import migrate
+from gateway.store.schema import deliveries, publications, state
+from gateway.store.writer import Store
+
+_STAMP = "%Y%m%dT%H%M%SZ"
+_OUTDATED_STATE = ("silence", "long_stay", "rules", "delivered")
+
+
+def backup_folder(config: Config) -> Path:
+    return config.backup.directory or config.data_dir / "backups"
+
+
+def backups_in(folder: Path, home: str) -> list[Path]:
+    """The oldest first. Several homes may share a folder."""
+    pattern = re.compile(rf"adl-gateway-{re.escape(home)}-\d{{8}}T\d{{6}}Z\.zip")
+    return sorted(path for path in folder.glob("adl-gateway-*.zip") if pattern.fullmatch(path.name))
+
+
+def all_backups(config: Config) -> list[Path]:
+    folders = {backup_folder(config), config.data_dir / "backups"}
+    return sorted((path for folder in folders for path in backups_in(folder, config.home.name)), key=made_at)
+
+
+def made_at(backup: Path) -> float:
+    return datetime.strptime(backup.stem.rpartition("-")[2], _STAMP).replace(tzinfo=UTC).timestamp()
+
+
+def make_backup(config: Config, settings: dict[str, bytes], now: float, folder: Path | None = None) -> Path:
+    """Only the configured folder is rotated. Its parent must exist, since a missing one is an unplugged drive."""
+    into = folder or backup_folder(config)
+    into.mkdir(mode=0o700, exist_ok=True)
+    target = into / f"adl-gateway-{config.home.name}-{datetime.fromtimestamp(now, UTC):{_STAMP}}.zip"
+    for leftover in into.glob(f".partial-{config.home.name}.*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    with TemporaryDirectory(prefix=f".partial-{config.home.name}.", dir=into) as scratch:
+        copy, archive = Path(scratch, DATABASE), Path(scratch, target.name)
+        _copy_checked(config.data_dir / DATABASE, copy)
+        with archive.open("wb") as file:
+            os.fchmod(file.fileno(), 0o600)
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
+                packed.write(copy, DATABASE)
+                for name, content in settings.items():
+                    packed.writestr(name, content)
+            file.flush()
+            os.fsync(file.fileno())
+        archive.replace(target)
+    if folder is None:
+        older = [path for path in backups_in(into, config.home.name) if path != target]
+        for path in older[: max(0, len(older) + 1 - config.backup.keep)]:
+            path.unlink()
+    return target
+
+
+def settings_in(backup: Path, names: Iterable[str]) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(backup) as packed:
+            return {name: packed.read(name) for name in names if name in packed.namelist()}
+    except (OSError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{backup}: not a sound backup: {error}.") from None
+
+
+def restore(backup: Path, data_dir: Path, now: float) -> Path | None:
+    """Replace the database only once the copy has proved sound. Returns where the former one was put."""
+    with TemporaryDirectory(prefix=".partial-restore.", dir=data_dir) as scratch:
+        try:
+            with zipfile.ZipFile(backup) as packed:
+                unpacked = Path(packed.extract(DATABASE, scratch))
+            _copy_checked(unpacked, copy := Path(scratch, "checked.db"))
+        except (FileNotFoundError, zipfile.BadZipFile, zlib.error, KeyError, DamagedError) as error:
+            raise InputError(f"{backup}: not a sound backup: {error}.") from None
+        migrate(copy)
+        _drop_unfinished(copy, now)
+        former = set_aside(data_dir, now)
+        copy.replace(data_dir / DATABASE)
+    return former
+
+
+def recover(config: Config, now: float) -> float | None:
+    """Set a damaged database aside and take up the latest sound backup. Returns when that was made."""
+    for backup in all_backups(config)[::-1]:
+        try:
+            restore(backup, config.data_dir, now)
+        except InputError:
+            continue
+        return made_at(backup)
+    set_aside(config.data_dir, now)
+    migrate(config.data_dir / DATABASE)
+    return None
+
+
+def set_aside(data_dir: Path, now: float) -> Path | None:
+    """The first and the latest two are kept: a failing card must not fill itself."""
+    present = [path for path in files_of(data_dir) if path.exists()]
+    if not present:
+        return None
+    for old in sorted(data_dir.glob("set-aside-*"))[1:-1]:
+        shutil.rmtree(old)
+    folder = data_dir / f"set-aside-{datetime.fromtimestamp(now, UTC):{_STAMP}}"
+    folder.mkdir(exist_ok=True)
+    for path in present:
+        path.replace(folder / path.name)
+    return folder
+
+
+def _copy_checked(source: Path, target: Path) -> None:
+    try:
+        with connect(source, read_only=True) as connection:
+            sound = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"
+            connection.rollback()
+            if sound:
+                connection.connection.cursor().execute("VACUUM INTO ?", (str(target),))
+    except DBAPIError as error:
+        if not is_damage(error):
+            raise
+        sound = False
+    if not sound:
+        raise DamagedError("the database is damaged")
+
+
+def _drop_unfinished(path: Path, now: float) -> None:
+    """What was under way when the backup was made is long over, and its deadline says nothing about today."""
+    with closing(Store(connect(path))) as store, store.writing():
+        lapsed = store.open_alerts()
+        for alert in lapsed:
+            alert.closed, alert.next_step = now, None
+        store.write(Changes(alerts={alert.id: alert for alert in lapsed}))
+        for statement in (
+            deliveries.delete(),
+            publications.delete(),
+            state.delete().where(state.c.key.in_(_OUTDATED_STATE)),
+        ):
+            store.connection.execute(statement)
