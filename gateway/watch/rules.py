@@ -88,9 +88,8 @@ class RulesWatch:
         return [each for each in outcomes if isinstance(each, Finding)]
 
     def resume(self, now: float) -> None:
+        """An open door or a cooker that is on stays so: only its end may give the all-clear."""
         self._state.watched_since = dict.fromkeys(self._config.devices, now)
-        self._state.active_since.clear()
-        self._state.exits.clear()
         self.due = min(self.due, now)
 
     def _devices_of(self, rule: Rule) -> list[str]:

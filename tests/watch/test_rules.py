@@ -125,6 +125,12 @@ def test_a_door_left_open_is_told_and_cleared():
     assert (flat.opened, flat.closed) == ([time("10 09:15")], [time("10 09:40")])
 
 
+def test_the_end_of_an_absence_does_not_close_a_door():
+    flat = Flat(DOOR_OPEN).after_ends_were_seen().at("10 09:00", "front_door", "open").until("10 09:20")
+    flat.watch.resume(flat.now)
+    assert flat.until("10 12:00").open
+
+
 def test_a_door_that_reports_no_ends_is_never_left_open():
     assert not Flat(DOOR_OPEN).at("10 09:00", "front_door", "open").until("12 00:00").opened
 
