@@ -74,7 +74,7 @@ def take_lock(data_dir: Path) -> IO[str] | None:
         lock = (data_dir / "lock").open("a")
     except OSError as error:
         raise InputError(
-            f"data_dir: cannot write to {data_dir}: {error.strerror}. Run this as the service's user, or set 'data_dir'."
+            f"data_dir: cannot write to {data_dir}: {error.strerror}. Run this as its owner, or set 'data_dir'."
         ) from None
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
