@@ -109,9 +109,9 @@ class _LiveDisplay:
 @contextmanager
 def _connected(config: Config, display: _LiveDisplay) -> Iterator[Client]:
     client = make_client(config.mqtt, "demo-flat")
-    client.on_connect = lambda *_: client.subscribe(f"{config.topic}/status")
     client.on_message = display.take
     client.connect(config.mqtt.host, config.mqtt.broker_port)
+    client.subscribe(f"{config.topic}/status")
     client.loop_start()
     try:
         yield client

@@ -247,6 +247,10 @@ class Config(Section, frozen=True, kw_only=True):
     def appliance(self, key: str) -> Appliance:
         return appliance_named(self.devices[key].appliance or key)
 
+    def merge_gap_s(self, key: str) -> float:
+        given = self.devices[key].merge_gap_s
+        return self.appliance(key).merge_gap_s if given is None else given
+
     def room_type(self, key: str) -> RoomType:
         device = self.devices[key]
         if device.room is None and device.kind is DeviceKind.PLUG:

@@ -193,10 +193,7 @@ class RulesWatch:
 
     def _end_known_after(self, key: str) -> float:
         """The end of a use is known only once the merge gap has passed; until then it may have ended in time."""
-        device = self._config.devices[key]
-        if device.kind is not DeviceKind.PLUG:
-            return 0
-        return self._config.appliance(key).merge_gap_s if device.merge_gap_s is None else device.merge_gap_s
+        return self._config.merge_gap_s(key) if self._config.devices[key].kind is DeviceKind.PLUG else 0
 
 
 def _key(rule: Rule) -> str:
