@@ -20,15 +20,23 @@ from gateway.config.settings import Sensitivity
 from gateway.model.days import DayMemory
 from gateway.model.rooms import RoomType
 
-ALERT_RATE = 0.028
+ALERT_RATE = 0.029
 """Of lived days. The most that we allow ourselves is 4%, and other homes may be less regular."""
-SHARES = {"bathroom_more": 0.012, "restless": 0.012, "night": 0.005, "up_less": 0.005, "distance": 0.002}
-OTHER_SHARE = 0.0007
-"""How the alerts are shared out: most go to what a caregiver can act on, and what is hardest to see."""
-TAIL = 0.08
-LEAST_LIMITS = {"out_at_night": 4.0}
+PROPORTIONS = {
+    "bathroom_more": 2.2,
+    "restless": 2.7,
+    "bathroom_night": 4,
+    "up_less": 3.75,
+    "rising_late": 4.5,
+    "night": 4.6,
+    "rising_early": 7,
+    "out_more": 6,
+}
+OTHER_PROPORTION = 5
+"""The limits before they are scaled to meet the rate. They are a choice: lowest for what a caregiver can act on and for
+averages of several gauges, which scatter less. Fitting each to its own tail proved too noisy on so few days."""
 LEAST_SPREADS = {"out_at_night": 0.25}
-"""Hardly anyone is out at night, so there is nothing to fit: these make it about 40 minutes."""
+"""Hardly anyone is out at night, so there is nothing to fit: a quarter of an hour stands in."""
 Constants = tuple[dict[str, float], dict[str, float]]
 
 
@@ -49,11 +57,10 @@ def fit(homes: list[list[Comparison]]) -> Constants:
     spreads = {name: _spread(name, homes) for name in day_constants.SPREADS}
     with using((spreads, dict.fromkeys(SIGNS, 1.0))):
         lived = [{each.whole.days[-1].date: day_signs.scores(each) for each in home} for home in homes]
-    days = [scores for home in lived for scores in home.values()]
-    limits = {name: _limit(name, [scores[name] for scores in days if name in scores]) for name in SIGNS}
+    limits = {name: PROPORTIONS.get(name, OTHER_PROPORTION) for name in SIGNS}
     for scale in np.arange(0.7, 2, 0.01):
         scaled = {name: round(float(scale * limit), 2) for name, limit in limits.items()}
-        if sum(_alerts(home, scaled) for home in lived) <= ALERT_RATE * len(days):
+        if sum(_alerts(home, scaled) for home in lived) <= ALERT_RATE * sum(map(len, lived)):
             break
     return spreads, scaled
 
@@ -67,13 +74,6 @@ def _spread(name: str, homes: list[list[Comparison]]) -> float:
             side = np.maximum((values - np.median(values, axis=0)) * (-1 if less else 1), 0)
             found.append(np.sqrt(2 * (side**2).mean()))
     return round(max(float(np.median(found)), LEAST_SPREADS.get(name, 0)), 3)
-
-
-def _limit(name: str, scores: list[float]) -> float:
-    """The score that the sign's share of days exceeds, from an exponential tail through two quantiles."""
-    start = np.quantile(scores, 1 - TAIL)
-    excess = np.quantile(scores, 1 - TAIL / 4) - start
-    return max(LEAST_LIMITS.get(name, 0), start + excess * np.log(TAIL / SHARES.get(name, OTHER_SHARE)) / np.log(4))
 
 
 def _alerts(home: dict, limits: dict[str, float]) -> int:

@@ -22,13 +22,13 @@ TICK_S = 5 * MINUTE
 NIGHT_END_S = 5 * HOUR
 EARLIEST_RISING_S = 4 * HOUR
 RISEN_TICKS = 4
-"""Being up takes so many active ticks within an hour; a visit to the bathroom takes fewer."""
+"""Being up takes so many active ticks within an hour, or one less in the kitchen; a bathroom visit takes fewer."""
 VISIT_GAP_S = 10 * MINUTE
 SHORTEST_OUTING_S = 20 * MINUTE
 AT_THE_DOOR_S = 5 * MINUTE
 """The hall sensor may fire this long after the door has shut, or before its contact is heard."""
 UNACCOUNTED_S = 4 * HOUR
-"""Motion sensors that are all silent for this long may be seeing an absence or an outage as well as a rest."""
+"""Motion sensors that are all silent for this long may be seeing an absence or an outage, but for a rest in bed."""
 
 
 class Track(IntEnum):
@@ -130,10 +130,9 @@ def profile_of(day: Day, sensors: Sensors) -> Profile:
     changes = second[moving][1:][np.diff(sensors.room[device[moving]]) != 0]
     tracks[Track.ROOM_CHANGES] = np.bincount(changes // SLOT_S, minlength=SLOTS)
     if sensors.motion.any():
-        tracks[Track.OUT], tracks[Track.UNACCOUNTED] = _absences(second, second[sensors.exits[device]])
+        tracks[Track.OUT], tracks[Track.UNACCOUNTED] = _absences(second, device, sensors)
     awake = active[Track.UP if sensors.sees_beyond_bedroom else Track.ACTIVE]
-    left = active[Track.EXITS]
-    return Profile(tracks, _rising(awake, left, sensors), float(pauses @ pauses / DAY))
+    return Profile(tracks, _rising(awake, active, sensors), float(pauses @ pauses / DAY))
 
 
 def measures_of(day: Day, sensors: Sensors) -> Measures:
@@ -152,7 +151,7 @@ def measures_of(day: Day, sensors: Sensors) -> Measures:
     )
 
 
-def _rising(awake: Mask, left: Mask, sensors: Sensors) -> float:
+def _rising(awake: Mask, active: Mask, sensors: Sensors) -> float:
     """The first activity that lasts or leads out of the door; failing that, or with plugs alone, the first at all."""
     ticks = np.flatnonzero(awake)
     ticks = ticks[ticks >= EARLIEST_RISING_S // TICK_S]
@@ -160,20 +159,25 @@ def _rising(awake: Mask, left: Mask, sensors: Sensors) -> float:
         return float("nan")
     if sensors.motion.any():
         ahead = np.searchsorted(ticks, ticks + HOUR // TICK_S)
-        exits = np.concatenate([[0], np.cumsum(left[ticks])])
-        here = np.arange(len(ticks))
-        ticks = ticks[((ahead - here >= RISEN_TICKS) | (exits[ahead] > exits[here])).argmax() :]
+        weights = 1 + active[Track.KITCHEN, ticks] / 2 + RISEN_TICKS * active[Track.EXITS, ticks]
+        running = np.concatenate([[0], np.cumsum(weights)])
+        ticks = ticks[(running[ahead] - running[:-1] >= RISEN_TICKS).argmax() :]
     return float(ticks[0] * TICK_S)
 
 
-def _absences(second: NDArray[np.int64], exits: NDArray[np.int64]) -> NDArray[np.float64]:
+def _absences(second: NDArray[np.int64], device: NDArray[np.int64], sensors: Sensors) -> NDArray[np.float64]:
     """The tracks OUT and UNACCOUNTED."""
-    edges = np.concatenate([[0], second, [DAY]])
+    edges, exits = np.concatenate([[0], second, [DAY]]), second[sensors.exits[device]]
     gaps = np.flatnonzero(np.diff(edges) > SHORTEST_OUTING_S)
     start, end = edges[gaps], edges[gaps + 1]
     left = np.searchsorted(exits, start, "right") > np.searchsorted(exits, start - AT_THE_DOOR_S)
     came_back = np.searchsorted(exits, end + AT_THE_DOOR_S, "right") > np.searchsorted(exits, end)
     slots = np.arange(SLOTS) * SLOT_S
     shares = np.maximum(np.minimum(end[:, None], slots + SLOT_S) - np.maximum(start[:, None], slots), 0) / SLOT_S
-    kinds = np.array([left & came_back, left | (end - start > UNACCOUNTED_S)], dtype=np.float64)
-    return kinds @ shares
+    in_bedroom = np.concatenate([[True], sensors.bedroom[device], [True]])
+    resting = in_bedroom[gaps] | in_bedroom[gaps + 1] if sensors.exits.any() else in_bedroom[gaps]
+    kinds = np.array(
+        [left & came_back, left | came_back | ((end - start > UNACCOUNTED_S) & ~resting)], dtype=np.float64
+    )
+    tracks: NDArray[np.float64] = kinds @ shares
+    return tracks

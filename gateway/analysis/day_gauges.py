@@ -17,8 +17,10 @@ NIGHT_WINDOW = 3 * SLOTS_AN_HOUR
 NIGHT_STARTS = np.array([*range(-NIGHT_WINDOW // 2, 3 * SLOTS_AN_HOUR + 1), SLOTS - NIGHT_WINDOW])
 """The slots at which a window may begin: from 22:30 the evening before to 03:00, and at 21:00."""
 RESTING_SHARE = 0.3
-"""A window is part of this resident's night if it usually has under this share of the busiest one's activity."""
+"""A window beyond the small hours is night if it usually has under this share of the busiest one's activity."""
 SMALL_HOURS = slice(0, 5 * SLOTS_AN_HOUR)
+NIGHT = slice(0, 6 * SLOTS_AN_HOUR)
+SPELL = 6 * SLOTS_AN_HOUR
 DAYTIME = slice(9 * SLOTS_AN_HOUR, 20 * SLOTS_AN_HOUR)
 MIN_DISTRIBUTION_DAYS = 5
 PRIOR_TYPE_DAYS = 10
@@ -62,44 +64,52 @@ class Comparison:
 
     @cached_property
     def nights(self) -> tuple[Labels, Floats]:
-        """The first slot of each window in which the resident usually rests, and its active ticks on each day."""
+        """The first slot of each window in which the resident usually rests, and the ticks by track, day and window.
+
+        The tracks are ACTIVE and UP, so that in their mean turning over in bed counts half.
+        """
         eves = [self.diary.day(day - timedelta(days=1)) for day in self.whole.dates]
-        before = np.array([profile_of(eve, self.sensors).tracks[Track.ACTIVE] * eve.watched for eve in eves])
-        running = np.cumsum(np.hstack([before, self.tracks[Track.ACTIVE]]), axis=1)
-        windows = running[:, NIGHT_WINDOW:] - running[:, :-NIGHT_WINDOW]
-        usual, columns = windows[:-1].mean(axis=0), SLOTS - 1 + NIGHT_STARTS
-        resting = usual[columns] <= max(RESTING_SHARE * usual.max(), usual[columns].min())
-        return NIGHT_STARTS[resting], windows[:, columns[resting]]
+        before = np.array([profile_of(eve, self.sensors).tracks[:2] * eve.watched for eve in eves]).swapaxes(0, 1)
+        windows = _windows(np.concatenate([before, self.tracks[:2]], axis=2), NIGHT_WINDOW)
+        usual, columns = windows[Track.ACTIVE, :-1].mean(axis=0), SLOTS + NIGHT_STARTS
+        small_hours = (SMALL_HOURS.start <= NIGHT_STARTS) & (SMALL_HOURS.stop >= NIGHT_STARTS + NIGHT_WINDOW)
+        resting = small_hours | (usual[columns] <= RESTING_SHARE * usual.max())
+        return NIGHT_STARTS[resting], windows[..., columns[resting]]
 
     def gauges(self) -> dict[str, Floats]:
         """Those that the devices allow: a row for each day, and a column for each window where there are several."""
         sensors, tracks, totals = self.sensors, self.tracks, self.totals
-        found = {"night": self.nights[1], "distance": self._distances()}
+        found = {"night": self.nights[1].mean(axis=0), "distance": self._distances()}
         if not np.isnan(self.risings[-1]) and (known := self.risings[:-1][~np.isnan(self.risings[:-1])]).size:
             found["rising"] = np.nan_to_num(self.risings, nan=float(np.median(known))) / HOUR
         if sensors.sees_beyond_bedroom:
-            found["up"] = self._share_of_expected(Track.UP, allowance=10 if sensors.motion.any() else 2)
+            found["up"] = self._share_of_expected(Track.UP)
         if sensors.bathroom.any():
             intervals = np.array([profile_of(day, sensors).bathroom_interval_s for day in self.whole.days])
             found["bathroom_slots"] = (tracks[Track.BATHROOM] > 0).sum(axis=1).astype(np.float64)
+            found["bathroom_visits"] = totals[Track.VISITS]
+            found["bathroom_night"] = tracks[Track.VISITS, :, NIGHT].sum(axis=1)
             found["bathroom_pace"] = -np.log(intervals)
-            found["bathroom_share"] = self._share_of_expected(Track.VISITS, allowance=3)
+            found["bathroom_share"] = self._share_of_expected(Track.VISITS)
         if sensors.kitchen.any():
             found["kitchen"] = root(totals[Track.KITCHEN])
-            found["kitchen_share"] = self._share_of_expected(Track.KITCHEN, 10 if sensors.motion.any() else 2)
+            found["kitchen_share"] = self._share_of_expected(Track.KITCHEN)
         if sensors.bedroom.any():
             found["bedroom"] = (tracks[Track.BEDROOM, :, DAYTIME] > 0).sum(axis=1).astype(np.float64)
         if sensors.rooms > 1:
-            found["room_changes"] = root(totals[Track.ROOM_CHANGES])
+            found["room_changes"] = totals[Track.ROOM_CHANGES]
+            found["room_changes_in_spell"] = _windows(tracks[Track.ROOM_CHANGES], SPELL)[:, :: 2 * SLOTS_AN_HOUR]
         if sensors.sees_outings:
             found["out"] = totals[Track.OUT] / SLOTS_AN_HOUR
             found["out_at_night"] = tracks[Track.OUT, :, SMALL_HOURS].sum(axis=1) / SLOTS_AN_HOUR
         return {name: values.reshape(len(values), -1) for name, values in found.items()}
 
-    def _share_of_expected(self, track: Track, allowance: float) -> Floats:
+    def _share_of_expected(self, track: Track) -> Floats:
         """The log of activity over what is usual for the hours spent at home, so that a day out is no quiet day."""
         present, activity = 1 - self.tracks[Track.UNACCOUNTED], self.tracks[track]
         expected = present @ (activity[:-1].sum(axis=0) / (present[:-1].sum(axis=0) + 1))
+        # Keeps a few ticks more or less from counting for much, where few are expected.
+        allowance = 1 + np.sqrt(self.totals[track, :-1].mean()) / 2
         share: Floats = np.log((self.totals[track] + allowance) / (expected + allowance))
         return share
 
@@ -121,6 +131,12 @@ class Comparison:
         ) + 0.25
         distances: Floats = (squares * (sizes / (sizes - weights)) ** 2 / variances).mean(axis=2).min(axis=0)
         return np.log(distances + 0.1) / 2
+
+
+def _windows(slots: Floats, width: int) -> Floats:
+    """The sum over `width` slots, from each slot that has so many ahead."""
+    running = np.cumsum(slots, axis=-1)
+    return running[..., width - 1 :] - (running - slots)[..., : 1 - width]
 
 
 def root(counts: Floats) -> Floats:

@@ -21,7 +21,7 @@ WITHOUT_MOTION = {"night": 0.3}
 """Spreads shrink by this where only plugs and doors count, which give a few ticks where motion gives many."""
 WORTH_CHECKING = 0.6
 ODD_RATIO = 1.5
-"""A device is suspect if its count, against its own usual, is this far from that of the others."""
+"""A device is suspect if its count is this far from its usual one, and from what the others would suggest."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,10 @@ class Sign:
 SIGNS = {
     "night": Sign(("night",), one_device_can_fake=False, may_be_weekly=False),
     "out_at_night": Sign(("out_at_night",), one_device_can_fake=False, may_be_weekly=False),
-    "bathroom_more": Sign(("bathroom_slots", "bathroom_pace"), one_device_can_fake=False, may_be_weekly=False),
+    "bathroom_more": Sign(
+        ("bathroom_visits", "bathroom_slots", "bathroom_pace"), one_device_can_fake=False, may_be_weekly=False
+    ),
+    "bathroom_night": Sign(("bathroom_night",), one_device_can_fake=False, may_be_weekly=False),
     "bathroom_less": Sign(("bathroom_share",), less=True),
     "up_less": Sign(("up",), less=True),
     "bedroom_more": Sign(("bedroom",), one_device_can_fake=False),
@@ -45,7 +48,7 @@ SIGNS = {
     "rising_late": Sign(("rising",)),
     "rising_early": Sign(("rising",), less=True),
     "out_more": Sign(("out",)),
-    "restless": Sign(("room_changes", "kitchen")),
+    "restless": Sign(("room_changes", "room_changes_in_spell")),
     "distance": Sign(("distance",)),
 }
 
@@ -102,7 +105,8 @@ def _suspect(comparison: Comparison) -> int | None:
     totals = comparison.whole.counts.sum(axis=2)[:, used]
     today, usual = totals[-1], totals[:-1].mean(axis=0)
     expected = usual * (today.sum() - today + 1) / (usual.sum() - usual + 1)
-    odd = abs(np.log((today + 1) / (expected + 1))) > np.log(ODD_RATIO)
+    against_others, against_itself = np.log((today + 1) / (np.array([expected, usual]) + 1))
+    odd = (abs(against_others) > np.log(ODD_RATIO)) & (np.sign(against_others) * against_itself > np.log(ODD_RATIO))
     return int(used[(odd * abs(root(today) - root(expected))).argmax()]) if odd.any() else None
 
 

@@ -17,7 +17,7 @@ MAX_NAMES, MAX_DAYS_A_NAME = 8, 40
 MIN_OTHER_DAYS = 5
 MIN_REACH = 0.6
 """A like day has gone at least this share of the way from the other days to the named ones..."""
-MIN_COSINE = 0.6
+MIN_COSINE = 0.5
 """...in nearly their direction..."""
 MIN_SPREADS = 3
 """...and further than the other days scatter that way, so that naming ordinary days matches nothing."""
@@ -59,7 +59,7 @@ def _likeness(comparison: Comparison, days: list[date]) -> float:
     """The cosine between the last day's departure from the others and that of `days`, or 0 if it falls short."""
     diary, groups = comparison.diary, list(comparison.places.values())
     named = whole_days(diary, [diary.day(day) for day in days])
-    others = ~np.isin(comparison.whole.dates[:-1], days)
+    others = np.array([day not in days for day in comparison.whole.dates[:-1]])
     seen = np.array([day.seen for day in named.days]).reshape(named.working.shape)
     shared = [index for index, group in enumerate(groups) if seen[:, group].all()]
     if not len(named) or not shared or others.sum() < MIN_OTHER_DAYS:

@@ -4,7 +4,7 @@ import numpy as np
 
 from gateway.analysis.clustering import Floats
 from gateway.analysis.day_features import SLOT_S, TICK_S, Track
-from gateway.analysis.day_gauges import DAYTIME, NIGHT_WINDOW, SMALL_HOURS, Comparison
+from gateway.analysis.day_gauges import DAYTIME, NIGHT, NIGHT_WINDOW, SMALL_HOURS, Comparison
 from gateway.analysis.day_type_words import traits_of
 from gateway.analysis.unusual_days import News, Verdict
 from gateway.model.findings import Phrase, phrase
@@ -14,6 +14,7 @@ ADVICE = {
     "night": "night",
     "out_at_night": "night",
     "bathroom_more": "bathroom",
+    "bathroom_night": "night",
     "up_less": "unwell",
     "bedroom_more": "unwell",
     "kitchen_less": "meals",
@@ -45,7 +46,7 @@ def _difference(name: str, comparison: Comparison) -> Phrase:
     by_motion = comparison.sensors.motion.any()
     match name:
         case "night":
-            starts, ticks = comparison.nights
+            starts, (ticks, _) = comparison.nights
             window = int((ticks[-1] - np.median(ticks[:-1], axis=0)).argmax())
             start = int(starts[window]) * SLOT_S
             hours = phrase("days.between", start=start, end=start + NIGHT_WINDOW * SLOT_S)
@@ -53,14 +54,9 @@ def _difference(name: str, comparison: Comparison) -> Phrase:
         case "out_at_night":
             return _against_usual(key, tracks[Track.OUT, :, SMALL_HOURS].sum(axis=1) * SLOT_S)
         case "bathroom_more" | "bathroom_less":
-            visits = totals[Track.VISITS]
-            at_night = tracks[Track.VISITS, :, SMALL_HOURS].sum(axis=1)
-            if name == "bathroom_more" and at_night[-1] >= np.median(at_night[:-1]) + 2:
-                usual_at_night = round(float(np.median(at_night[:-1])))
-                return _against_usual(
-                    "days.bathroom_night", visits, night=int(at_night[-1]), usual_night=usual_at_night
-                )
-            return _against_usual(key, visits)
+            return _against_usual(key, totals[Track.VISITS])
+        case "bathroom_night":
+            return _against_usual(key, tracks[Track.VISITS, :, NIGHT].sum(axis=1))
         case "up_less":
             sees_bedroom = (comparison.sensors.bedroom & comparison.sensors.motion).any()
             return _activity("days.out_of_bedroom" if sees_bedroom else key, totals[Track.UP], by_motion)
@@ -88,5 +84,5 @@ def _activity(key: str, ticks: Floats, by_motion: bool | np.bool_, **values: Phr
     return phrase(key, amount=amount(int(ticks[-1])), usual=amount(round(float(np.median(ticks[:-1])))), **values)
 
 
-def _against_usual(key: str, values: Floats, **more: float) -> Phrase:
-    return phrase(key, count=round(float(values[-1])), usual=round(float(np.nanmedian(values[:-1]))), **more)
+def _against_usual(key: str, values: Floats) -> Phrase:
+    return phrase(key, count=round(float(values[-1])), usual=round(float(np.nanmedian(values[:-1]))))

@@ -11,7 +11,7 @@ from gateway.model.days import DayMemory, OddDay
 LIMIT_FACTORS = {Sensitivity.LOW: 1.25, Sensitivity.NORMAL: 1.0, Sensitivity.HIGH: 0.85}
 POWER = 6
 """Scores add up as a norm with this power: two signs at 0.89 or three at 0.83 weigh as much as one at its limit."""
-NOTABLE = 0.7
+NOTABLE = 0.75
 KEPT_DAYS = 90
 """Odd days are forgotten after this long, and with them what a caregiver called fine."""
 FINE_MARGIN, FINE_BOUND = 1.2, 3.0
@@ -21,7 +21,8 @@ WEEKS, WEEKS_ALIKE = 4, 2
 RUN_DAYS = 3
 """A sign that is notable on so many days running makes the last unusual, though no one of them would be."""
 QUIET_DAYS, WORSE = 3, 1.3
-"""A sign that was told is not told again for so many days, unless it has grown by this factor."""
+"""A sign that was told is not told again for so many days, unless it has grown by this factor. Another sign is told
+within the week only if it is over its limit by the same factor."""
 LASTING_DAYS, LASTING_OF = 3, 7
 SETTLED_DAYS, SETTLED_OF = 12, 21
 
@@ -61,7 +62,9 @@ def judge(
     signs = {name: score for name, score in notable.items() if name in left}
     open_days = [odd for odd in earlier if odd.day not in accepted and odd.day >= (memory.usual_since or date.min)]
     running = [name for name in signs if len(_showing(name, open_days, day, RUN_DAYS)) == RUN_DAYS - 1]
-    unusual = bool(signs) and (weigh(left) >= 1 or bool(running))
+    # Where the strongest sign is excused, the weaker ones are mostly its side effects.
+    excused = next(iter(notable)) not in left
+    unusual = bool(signs) and (weigh(left) >= WORSE if excused else weigh(left) >= 1 or bool(running))
     news, spell = _news(day, signs, open_days) if unusual else (News.NONE, [])
     memory.odd_days = [*earlier, OddDay(day, notable, unusual, told=news is not News.NONE)]
     if news is News.SETTLED:
@@ -97,7 +100,9 @@ def _news(day: date, signs: dict[str, float], earlier: list[OddDay]) -> tuple[Ne
         quiet = LASTING_OF if lasting and told_twice else QUIET_DAYS + 1
         return any(odd.told and signs[name] < WORSE * odd.scores[name] for odd in _showing(name, earlier, day, quiet))
 
-    if all(is_known(name) for name in signs if name == strongest or signs[name] >= 1):
+    just_told = any(odd.told and (day - odd.day).days < LASTING_OF for odd in earlier)
+    least = WORSE if just_told else min(signs[strongest], 1)
+    if all(is_known(name) for name in signs if signs[name] >= least):
         return News.NONE, spell
     return News.LASTING if lasting else News.NEW, spell
 
