@@ -13,11 +13,15 @@ from gateway.daemon import control, systemd
 from gateway.daemon.broker import make_client
 from gateway.daemon.children import end_children
 from gateway.daemon.clock import Clock, JumpDetector
+from gateway.daemon.courier import Courier
+from gateway.daemon.heartbeat import Heart
+from gateway.daemon.home_assistant import discovery
 from gateway.daemon.keeper import STORE_ERRORS, Keeper, recover
 from gateway.daemon.link import Link
 from gateway.daemon.loop import Loop
 from gateway.daemon.page import serve_page
 from gateway.daemon.receipts import WINDOW, Receipts
+from gateway.daemon.replies import Replies
 from gateway.daemon.requests import answer
 from gateway.daemon.schedule import Schedule
 from gateway.model.commands import Command, Outcome
@@ -49,6 +53,7 @@ class Service:
         self.on_tick: list[Callable[[float], None]] = []
         """Called about once a second, and after each commit that holds something to send."""
         self._parts = ExitStack()
+        self._courier = Courier(self)
         self._stopping = False
         self._pending_since: float | None = None
         self._noted = self._ticked = self._fed = -float(ALIVE_S)
@@ -195,7 +200,23 @@ class Service:
         """The parts that are made anew with each monitor."""
         self._parts.callback(self.on_tick.clear)
         self._parts.callback(self.link.on_connect.clear)
+        self._start_messages()
         self._parts.callback(serve_page(self))
+
+    def _start_messages(self) -> None:
+        config, courier, replies = self.settings.config, self._courier, Replies(self)
+        courier.take_up()
+        self._parts.callback(replies.close)
+        self.on_tick += [courier.tick, replies.tick]
+        if config.heartbeat:
+            self.on_tick.append(Heart(config.heartbeat, self._works).tick)
+        if config.mqtt.home_assistant:
+            self.link.on_connect.append(lambda: self.link.broker.publish(*discovery(config), retain=True))
+            if self.link.broker.connected:
+                self.link.on_connect[-1]()
+
+    def _works(self, now: float) -> bool:
+        return self.monitor.seeing and self._courier.dispatch.reaches_a_caregiver(now)
 
     def _note_settings(self) -> None:
         faults = []
