@@ -100,6 +100,8 @@ class Daemon:
             return question(reader)
 
     def events(self):
+        if self.process and self.process.poll() is None:
+            self.status()
         return self.stored(lambda reader: list(reader.events()))
 
     def command(self, *arguments):

@@ -89,9 +89,9 @@ class Link:
                 self._obey(message)
             elif topic != self._marker:
                 queued_since = None if message.retain else self.backlog.queued_since
-                self._host.monitor.hear(Message(now, topic, message.payload, bool(message.retain), queued_since))
+                self._host.monitor.hear(Message(now, topic, bytes(message.payload), bool(message.retain), queued_since))
                 self.unrepeatable |= not message.qos
-            elif self.backlog.ends_with(message.payload):
+            elif self.backlog.ends_with(bytes(message.payload)):
                 self._end_backlog(now)
         except Exception:
             log.exception("A message could not be handled; the watch goes on.")
@@ -108,7 +108,7 @@ class Link:
         try:
             if message.retain:
                 raise InputError("A retained command is never obeyed. Clear it with an empty retained message.")
-            outcome = self._host.obey(parse_command(message.payload), "mqtt")
+            outcome = self._host.obey(parse_command(bytes(message.payload)), "mqtt")
             result = {"ok": outcome.ok, "message": Wording(self._host.monitor.config).sentences([outcome.text])}
         except InputError as error:
             result = {"ok": False, "message": str(error)}

@@ -282,7 +282,8 @@ class Service:
 
     def _answer(self, request: control.Request) -> object:
         if isinstance(request, control.Reload):
-            return self.reload()
+            self.reload()
+            return None
         self._settle()
         result = answer(request, self.monitor, self.keeper.store, self.now())
         self._settle()

@@ -63,6 +63,7 @@ class Monitor:
         self.watches = Watches(config, documents, self.own, self.listener, self.book, past)
         self.nights = Nights(config, past.learnt(), self.book, self.outbox, self.changes, self._record)
         self.watches.learn(self.nights.learnt.waits)
+        self.watches.set_listening(self.calendar.unseen_since() is None)
         self._answers = Answers(
             config, self.own, self.book, self.outbox, self.calendar, self.watches, past, self.changes
         )
@@ -120,10 +121,12 @@ class Monitor:
 
     def lose_sight(self, since: float) -> None:
         self.calendar.lose_sight(since)
+        self.watches.set_listening(False)
         self._chores_due = -NEVER
 
     def regain_sight(self, now: float) -> None:
         self.calendar.regain_sight(now)
+        self.watches.set_listening(True)
         self._chores_due = -NEVER
 
     def clock_jumped(self, before: float, after: float, unreal_s: float) -> None:

@@ -52,6 +52,11 @@ class Watches:
     def deadline(self) -> float | None:
         return None if self.lifted else self.life.deadline
 
+    def set_listening(self, listening: bool) -> None:
+        """While the broker is lost, no device is to blame for being mute."""
+        self._health.listening = listening
+        self.recheck(-NEVER, HEALTH)
+
     def learn(self, waits: Waits | None) -> None:
         self._silence.waits = self._long_stay.waits = waits
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import Connection, Executable, Row, bindparam, func, select
+from sqlalchemy import Connection, Executable, bindparam, func, select
 
 from gateway.model.alerts import Alert, Delivery, Publication
 from gateway.model.commands import Answer
@@ -28,7 +28,7 @@ _is_start = (events.c.kind <= schema.LAST_START_CODE) & (events.c.undated == 0)
 _within = (events.c.time_ms >= bindparam("start")) & (events.c.time_ms < bindparam("end"))
 _in_order = (events.c.time_ms, events.c.serial)
 _STARTS = select(events.c.time_ms, events.c.device).where(_within, _is_start).order_by(*_in_order)
-_EVENTS = select(events.c["time_ms", "device", "kind", "undated"]).where(_within).order_by(*_in_order)
+_EVENTS = select(events.c.time_ms, events.c.device, events.c.kind, events.c.undated).where(_within).order_by(*_in_order)
 _FIRST_START = select(events.c.time_ms).where(_within, _is_start).order_by(events.c.time_ms).limit(1)
 _LAST_START = select(events.c.time_ms).where(_within, _is_start).order_by(events.c.time_ms.desc()).limit(1)
 _DEVICES = select(devices)
@@ -65,7 +65,7 @@ class Reader:
                 yield Event(time_ms / 1000, keys[device], _KINDS[kind], bool(undated))
 
     def periods(self, start: float = -NEVER, end: float = NEVER) -> list[Period]:
-        query = select(periods.c["kind", "start", "end", "device", "note"])
+        query = select(periods.c.kind, periods.c.start, periods.c.end, periods.c.device, periods.c.note)
         rows = self._rows(query.where(periods.c.end >= start, periods.c.start < end).order_by(periods.c.start))
         return [Period(PeriodKind(kind), *rest) for kind, *rest in rows]
 
@@ -116,7 +116,7 @@ class Reader:
     def _documents(self, query: Executable, kind: type[T]) -> list[T]:
         return [msgspec.json.decode(document, type=kind) for (document,) in self._rows(query)]
 
-    def _rows(self, query: Executable, parameters: dict[str, int] | None = None) -> Sequence[Row[Any]]:
+    def _rows(self, query: Executable, parameters: dict[str, int] | None = None) -> Sequence[Sequence[Any]]:
         with self._reading():
             return self.connection.execute(query, parameters).all()
 
