@@ -16,7 +16,6 @@ usage="Installs adl-gateway on 64-bit Raspberry Pi OS or Debian, 12 or 13. Run i
 
 unit=/etc/systemd/system/adl-gateway.service
 command=/usr/local/bin/adl-gateway
-before_upgrade=$data/before-upgrade
 
 check_system() {
     [[ $(dpkg --print-architecture) =~ ^(arm64|amd64)$ ]] ||
@@ -74,32 +73,31 @@ starts() {
     systemctl --quiet is-active adl-gateway && [[ $(systemctl show --value -p InvocationID adl-gateway) == "$first" ]]
 }
 
+# A version cannot read the data of a later one, so each keeps the last backup that it made itself.
+backups_of() { echo "$data/before-upgrade-${1##*/}"; }
+
 back_up() {
     say "Backing up"
-    rm -rf "$before_upgrade.new"
-    install -d -m 700 -o adl-gateway -g adl-gateway "$before_upgrade.new"
-    "$command" backup --to "$before_upgrade.new" || refuse "No backup, so no upgrade: the installed version stays."
-    rm -rf "$before_upgrade"
-    mv "$before_upgrade.new" "$before_upgrade"
+    "$command" backup --to "$(backups_of "$1")" || refuse "No backup, so no upgrade: the installed version stays."
 }
 
 # Keeps everything recorded since the upgrade, unless the older version cannot start with it.
 go_back_to() {
-    local backups=("$before_upgrade"/*)
+    local backups=("$(backups_of "$1")"/*.zip)
     systemctl stop adl-gateway
     activate "$1"
     starts && return
     [[ -e ${backups[0]} ]] || refuse "The older version does not start, and there is no backup: journalctl -u adl-gateway"
     say "The older version does not start with today's data or settings; restoring those from before the upgrade"
     systemctl stop adl-gateway
-    "$command" restore "${backups[0]}"
+    "$command" restore "${backups[-1]}"
     starts || refuse "THE GATEWAY IS NOT RUNNING. Tell the caregiver, and see: journalctl -u adl-gateway"
 }
 
 remove_unused_releases() {
     local release
     for release in "$home"/releases/*; do
-        [[ $release -ef $home/current || $release -ef $home/previous ]] || rm -rf "$release"
+        [[ $release -ef $home/current || $release -ef $home/previous ]] || rm -rf "$release" "$(backups_of "$release")"
     done
 }
 
@@ -132,11 +130,11 @@ install_or_upgrade() {
     build_release "$release"
 
     write_first_settings "$name" "$broker"
-    if [[ -n $old && -n $(find "$data" -maxdepth 1 -name '*.db') ]]; then
+    if [[ -n $old && -e $data/gateway.db ]]; then
         in_use=true
         runuser -u adl-gateway -- "$release/bin/adl-gateway" check >/dev/null ||
             refuse "The new version refuses the settings, so the installed version stays."
-        back_up
+        back_up "$old"
     fi
     activate "$release"
     case $broker in

@@ -15,9 +15,14 @@ from gateway.monitor.overview import uncovered
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--learnt", action="store_true", help="also show time slots, months and day types")
+    parser.add_argument("--all", action="store_true", help="list every flat that reports to this broker")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.all:
+        from gateway.cli.flats import list_all
+
+        return list_all(arguments.config, arguments.json)
     config = config_in_force(arguments.config)
     require_history(config)
     status, running = request(config, GetStatus(), Status)
