@@ -1,6 +1,7 @@
 """The types of room that the detectors reason about, and the names that people give them."""
 
 import re
+import unicodedata
 from enum import StrEnum
 
 
@@ -25,4 +26,4 @@ KNOWN_ROOMS = {name: room_type for room_type, names in _NAMES.items() for name i
 
 def plain_name(text: str) -> str:
     """Free text as the tables of known rooms and appliances spell it."""
-    return re.sub(r"[\s_-]+", "_", text.strip().lower())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", text).strip().lower())

@@ -87,6 +87,8 @@ class Monitor:
     def take(self, events: Iterable[Event], now: float) -> None:
         for event in events:
             if self.calendar.modes and not self._passes_modes(event, now):
+                if event.kind not in STARTS:
+                    self.watches.observe(event, now)  # Or what was on before the pause would seem on for ever.
                 continue
             self.changes.events.append(event)
             self.watches.observe(event, now)

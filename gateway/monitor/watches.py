@@ -16,7 +16,7 @@ from gateway.monitor.state import Documents, MonitorState
 from gateway.store.reader import Reader
 from gateway.watch.health import HealthState, HealthWatch
 from gateway.watch.long_stay import LongStayState, LongStayWatch
-from gateway.watch.rules import RulesState, RulesWatch
+from gateway.watch.rules import RulesState, RulesWatch, rule_key
 from gateway.watch.silence import SilenceState, SilenceWatch
 from gateway.watch.watcher import Watcher
 
@@ -103,6 +103,8 @@ class Watches:
             self._own.dismissed = {key: by for key, by in dismissed.items() if by != name or key in holding}
             findings = [finding for finding in findings if finding.key not in dismissed]
         all_clear = None
+        if self._book.open:
+            self._close_moot(name, now)
         if name in (SILENCE, LONG_STAY) and (held := self._book.held_by(name)):
             all_clear = self._all_clear()
             # A clock that jumps renames a silence, which is the same one for all that.
@@ -114,6 +116,17 @@ class Watches:
             self._failed.pop(name, None)
             self._report_failures(now)
 
+    def _close_moot(self, name: str, now: float) -> None:
+        """An alert that ends because nobody looks any more must not claim that its cause is over."""
+        for alert in self._book.held_by(name):
+            finding = alert.finding
+            removed = finding.device is not None and finding.device not in self._config.devices
+            edited = name == RULES and not any(finding.key.startswith(rule_key(rule)) for rule in self._config.rules)
+            if self.lifted and self._is_lifted(finding):
+                self._book.close(alert, now, phrase("alerts.lifted", until=self.lifted.end))
+            elif removed or edited:
+                self._book.close(alert, now, phrase("alerts.moot"))
+
     def _is_lifted(self, finding: Finding) -> bool:
         """A cooker left on or an open door matters in an empty flat too, and so does a flat battery."""
         if finding.kind is not AlertKind.RULE:
@@ -123,8 +136,6 @@ class Watches:
 
     def _all_clear(self) -> Phrase | None:
         last = self.life.last_life
-        if self.lifted:
-            return phrase("alerts.lifted", until=self.lifted.end)
         if last is None:
             return None
         device = self._config.devices.get(last.device)

@@ -47,7 +47,7 @@ class RulesWatch:
     def __init__(self, config: Config, state: RulesState) -> None:
         self.due = 0.0
         self._config, self._state = config, state
-        self._rules = {_key(rule): (rule, self._devices_of(rule)) for rule in config.rules}
+        self._rules = {rule_key(rule): (rule, self._devices_of(rule)) for rule in config.rules}
         self._exit_rules = {key: each for key, each in self._rules.items() if each[0].rule is RuleKind.EXIT_AT_NIGHT}
         self._ruled = {device for _, devices in self._rules.values() for device in devices}
         self._living = {key for key in config.devices if config.shows_life(key)}
@@ -196,7 +196,7 @@ class RulesWatch:
         return self._config.merge_gap_s(key) if self._config.devices[key].kind is DeviceKind.PLUG else 0
 
 
-def _key(rule: Rule) -> str:
+def rule_key(rule: Rule) -> str:
     """From the rule's content, so that moving it in the list changes nothing."""
     limits = {RuleKind.NOTHING_BY: f"{rule.after}-{rule.by}", RuleKind.EXIT_AT_NIGHT: rule.between}
     limit = limits.get(rule.rule, rule.minutes)

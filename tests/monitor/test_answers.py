@@ -140,3 +140,25 @@ def test_the_daily_message_takes_a_trip_to_the_bathroom_for_no_rising():
         flat.act("kitchen")
         flat.wait(10 * MINUTE)
     assert flat.told("son")[-1].startswith("Up at 07:40.")
+
+
+def test_what_was_switched_off_during_a_pause_is_not_left_on():
+    flat = Flat(rules=[{"rule": "left_on", "minutes": 30}])
+    for kind in ("on", "off", "on"):
+        flat.act("kettle", kind)
+        flat.wait(5)
+    flat.obey(Pause(hours=1))
+    flat.act("kettle", "off")
+    flat.wait(3 * HOUR)
+    assert not flat.alerts("rule")
+
+
+@pytest.mark.parametrize("cause", ["suspended", "changed or removed"])
+def test_a_rule_that_is_lifted_or_removed_does_not_claim_to_be_met(cause):
+    flat = Flat("2026-03-02T03:00", rules=[{"rule": "nothing_by", "device": "kettle", "by": "09:00"}])
+    flat.wait(7 * HOUR)
+    if cause == "suspended":
+        flat.obey(Away())
+    else:
+        flat.restart(config=config_of())
+    assert cause in flat.updates(flat.alerts("rule")[0])[-1]["message"]
