@@ -32,7 +32,7 @@ class UseTracker(Tracker):
         super().__init__(key, state, changed, EventKind.ON, EventKind.OFF)
         device, appliance = config.devices[key], config.appliance(key)
         self._on_watts = on_watts(config, key)
-        self._merge_gap = appliance.merge_gap_s if device.merge_gap_s is None else device.merge_gap_s
+        self._merge_gap = config.merge_gap_s(key)
         self._keep_warm_gap = appliance.keep_warm_gap_s if device.merge_gap_s is None else 0
         self._longest = appliance.longest_use_s
 
