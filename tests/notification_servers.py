@@ -73,7 +73,8 @@ class Received(NamedTuple):
 class Inbox:
     """Keeps each request. `/hang` never answers and `/refuse` answers 500."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
+        self.tls = tls
         self.port, self.requests, self.released, self.server = free_port(), [], threading.Event(), None
 
     def start(self):
@@ -95,6 +96,8 @@ class Inbox:
                 pass
 
         self.server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        if self.tls:
+            self.server.socket = self.tls.wrap_socket(self.server.socket, server_side=True)
         threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
         return self
 

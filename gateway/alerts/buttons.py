@@ -21,7 +21,7 @@ _FITTING = {
     AlertKind.LONG_STAY: ["fine"],
     AlertKind.RULE: ["fine"],
     AlertKind.UNUSUAL_DAY: ["fine"],
-    AlertKind.ROUTINE_CHANGE: ["new_normal"],
+    AlertKind.ROUTINE_CHANGE: ["new_normal", "fine"],
 }
 _ASKS_ABOUT_ABSENCE = ("answers.away_ended", "answers.is_back")
 _TOKEN = re.compile(r"(\d+\.(\d+)\.([a-z_]+)\.(\d+))\.([0-9a-f]{32})", re.ASCII)

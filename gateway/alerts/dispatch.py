@@ -102,6 +102,8 @@ class Dispatch:
             self._outbox.tell_more(alert, alert.finding.text, now)
         if alert and pressing and failures >= URGENT_FAILURES_TOLD:
             nobody = all(each.name in self._troubles for each in self._outbox.recipients(alert.finding.audience))
+            if nobody and (trouble.alert or 0) < alert.id:
+                trouble.told, trouble.alert = [], alert.id
             self._report(parcel.recipient, trouble, now, nobody)
         elif now - trouble.since >= UNREACHABLE_AFTER_S:
             self._report(parcel.recipient, trouble, now, False)

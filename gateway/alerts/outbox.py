@@ -22,6 +22,8 @@ class Trouble(Struct):
     since: float
     told: list[str] = []
     """The others who have heard of it."""
+    alert: int | None = None
+    """The last urgent alert that reached nobody, for which they were told anew."""
 
 
 class OutboxState(Struct):

@@ -28,7 +28,7 @@ def test_a_message_carries_the_answers_that_fit_it():
             "That was fine": Fine(by="anna", alert=1),
             "Away for a week": Away(by="anna"),
         },
-        {"New normal": NewNormal(by="anna")},
+        {"New normal": NewNormal(by="anna"), "That was fine": Fine(by="anna", alert=2)},
         {"Away for a week": Away(by="anna")},
         {},
     ]

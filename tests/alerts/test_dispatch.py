@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from gateway.alerts.outbox import MAX_WAITING
 from gateway.model.commands import Acknowledge, Away
 from gateway.model.findings import phrase
-from tests.alerts.phones import CHANGE, FAULT, URGENT, Phones, person
+from tests.alerts.phones import CHANGE, FAMILY, FAULT, URGENT, Phones, person
 
 ALERT, REPEAT, SUMMARY = "Urgent, please check", "Still urgent, please check", "In the meantime"
 EVERYONE = {"anna", "ben", "tech"}
@@ -69,6 +69,28 @@ def test_the_technician_is_woken_when_no_caregiver_can_be_told_of_an_urgent_aler
     phones.wait(5)
     assert len(phones.got["tech"]) == 2
     assert all("no caregiver can be reached" in letter.body for letter in phones.got["tech"])
+
+
+def test_a_technician_who_knew_of_the_trouble_is_still_told_of_the_urgent_alert():
+    phones = Phones(notify=[person("anna"), person("tech", audience="technician")])
+    phones.down = {"anna"}
+    phones.holds(CHANGE)
+    phones.wait(60)
+    phones.holds(URGENT)
+    phones.wait(60)
+    assert ["urgent alert is open" in letter.body for letter in phones.got["tech"]] == [False, True]
+
+
+def test_the_daily_and_monthly_messages_go_to_the_caregivers_who_want_them():
+    phones = Phones(notify=[person("anna", daily=True), person("ben", monthly=False), FAMILY[2] | {"daily": True}])
+    phones.outbox.send_daily(USUAL, phones.now)
+    phones.outbox.send_monthly("2026-02", USUAL, phones.now)
+    phones.wait()
+    assert list(phones.got) == ["anna"]
+    assert [(each.title, each.month) for each in phones.got["anna"]] == [
+        ("flat: Today", None),
+        ("flat: Monthly summary", "2026-02"),
+    ]
 
 
 def test_a_recipient_who_hangs_holds_up_nobody_else_nor_their_own_alarm():

@@ -62,6 +62,14 @@ def test_an_alert_is_delivered_after_the_server_was_down_and_the_daemon_was_kill
         assert "hush" not in daemon.log
 
 
+def test_an_alert_goes_out_though_the_store_cannot_be_written(tmp_path, broker):
+    patch = "from gateway.store.writer import Store; Store._write = lambda s, _: s.connection.exec_driver_sql('fail')"
+    with Inbox() as inbox, daemon_for(tmp_path, broker, {"anna": inbox.url("anna")}, patch) as daemon:
+        fall_silent(daemon)
+        wait_until(lambda: any(each["type"] == "failure" for each in inbox.messages("anna")))
+        assert not daemon.stored(lambda reader: reader.alerts())
+
+
 def test_a_delivery_that_hangs_is_ended_and_the_alert_goes_to_the_next_person(tmp_path, broker):
     patch = "from gateway.daemon import courier; courier.SEND_TIMEOUT_S = 3"
     with Inbox() as inbox:
