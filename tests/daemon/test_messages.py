@@ -63,7 +63,7 @@ def test_an_alert_is_delivered_after_the_server_was_down_and_the_daemon_was_kill
 
 
 def test_an_alert_goes_out_though_the_store_cannot_be_written(tmp_path, broker):
-    patch = "from gateway.store.writer import Store; Store._write = lambda s, _: s.connection.exec_driver_sql('fail')"
+    patch = "from gateway.store.writer import Store; Store.write = lambda s, _: s.connection.exec_driver_sql('fail')"
     with Inbox() as inbox, daemon_for(tmp_path, broker, {"anna": inbox.url("anna")}, patch) as daemon:
         fall_silent(daemon)
         wait_until(lambda: any(each["type"] == "failure" for each in inbox.messages("anna")))
