@@ -1,7 +1,7 @@
 """The history, one local day at a time, so that no page holds more than a day's events."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -62,8 +62,11 @@ def seconds_by_device(reader: Reader, day: date, zone: ZoneInfo) -> dict[str, li
 class Gaps:
     """The time in which nothing could be recorded."""
 
-    def __init__(self, periods: Iterable[Period], zone: ZoneInfo, now: float) -> None:
-        self._periods = [period for period in periods if period.kind in _BLANK]
+    def __init__(self, reader: Reader, first: date, last: date, zone: ZoneInfo, now: float) -> None:
+        before_history = Period(PeriodKind.UNSEEN, 0, reader.first_start_from(0) or 0)
+        self._periods = [
+            each for each in (before_history, *reader.periods(*bounds(first, last, zone))) if each.kind in _BLANK
+        ]
         self._zone, self._now = zone, now
 
     def on(self, day: date, devices: Sequence[str] = ()) -> Iterator[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """The page's addresses, and what is shown when one cannot be served."""
 
+import gc
 import logging
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +17,7 @@ from gateway.model.time import Month, local_date
 from gateway.store.reader import reading
 from gateway.web.backend import Backend
 from gateway.web.forms import LONGEST_NAME, command_of, name_of
-from gateway.web.guard import Guesses, RefusedError, form_token, guard, is_admitted
+from gateway.web.guard import OPEN_TO_ALL, Guesses, RefusedError, form_token, guard, is_admitted
 from gateway.web.rendering import Words, render, static_text
 from gateway.web.report import POLICY, file_name, recorded_months, render_report, usual_first
 from gateway.web.screens import Screens, Values
@@ -48,7 +49,15 @@ def create_app(config: Config, backend: Backend) -> Flask:
     app.add_url_rule("/sign-out", view_func=site.sign_out, methods=["POST"])
     app.add_url_rule("/static/<name>", view_func=site.asset)
     app.register_error_handler(Exception, site.explain)
+    app.after_request(_tidy_up)
     return app
+
+
+def _tidy_up(response: Response) -> Response:
+    """Each reading of the store leaves cycles behind, which would grow to 1.5 MiB before Python collected them."""
+    if response.status_code == 200 and request.endpoint not in OPEN_TO_ALL:
+        response.call_on_close(gc.collect)
+    return response
 
 
 class _Site:

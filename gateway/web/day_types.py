@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from gateway.config.settings import Config
 from gateway.model.days import DayMemory, DayRecord, DayType, RoutineStrength
-from gateway.model.periods import MODES, Period
-from gateway.model.time import HOUR, Month, dates
+from gateway.model.time import Month, dates
 from gateway.store.reader import Reader
-from gateway.web.activity import bounds, first_day
+from gateway.web.activity import first_day
 from gateway.web.plot import Plot
+from gateway.web.queries import set_aside
 from gateway.web.rendering import Words
 
 COLOURS = 7
@@ -47,11 +47,13 @@ def cells(
     config: Config, reader: Reader, words: Words, types: Types, first: date, last: date, today: date
 ) -> list[Cell]:
     records = {record.day: record for record in reader.days(first, last)}
-    modes = [period for period in reader.periods(*bounds(first, last, config.zone)) if period.kind in MODES]
+    modes = set_aside(reader, first, last, config.zone)
     began = first_day(reader, config.zone) or today
 
     def cell(day: date) -> Cell:
         record = records.get(day)
+        if day in modes and day <= today:
+            return Cell(day, "set-aside", "–", words.page(f"mode_{modes[day]}"))
         if record and record.unusual:
             return Cell(day, "unusual", "!", words.page("day_unusual"))
         if record and record.seen:
@@ -61,8 +63,6 @@ def cells(
             return Cell(day, "seen", "·", words.page("day_seen"))
         if not began <= day <= today:
             return Cell(day, "blank", "", "")
-        if mode := _mode_on(day, modes, config):
-            return Cell(day, "set-aside", "–", words.page(f"mode_{mode.kind}"))
         if record is None:
             return Cell(day, "pending", "", words.page("day_pending"))
         return Cell(day, "not-seen", "?", words.page("day_unseen"))
@@ -73,10 +73,6 @@ def cells(
 def weeks(month: Month, days: list[Cell]) -> list[list[Cell | None]]:
     padded = [*[None] * month.first_day.weekday(), *days, *[None] * (6 - month.last_day.weekday())]
     return [padded[start : start + 7] for start in range(0, len(padded), 7)]
-
-
-def _mode_on(day: date, modes: list[Period], config: Config) -> Period | None:
-    return next((mode for mode in modes if mode.overlap(*bounds(day, day, config.zone)) > HOUR), None)
 
 
 def silhouette_plot(memory: DayMemory, types: Types, words: Words) -> Plot:

@@ -3,7 +3,6 @@
 import hmac
 import ipaddress
 import logging
-import os
 import secrets
 import zlib
 from collections.abc import Callable
@@ -153,6 +152,7 @@ def _stored_key(path: Path) -> bytes:
         if len(key := path.read_bytes()) == KEY_BYTES:
             return key
     key = secrets.token_bytes(KEY_BYTES)
-    with suppress(OSError), open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        file.write(key)
+    with suppress(OSError):
+        path.touch(mode=0o600)
+        path.write_bytes(key)
     return key

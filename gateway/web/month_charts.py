@@ -7,7 +7,7 @@ from gateway.config.settings import Config, DeviceKind
 from gateway.model.months import MonthRecord, Slot
 from gateway.model.time import DAY, MINUTE, Month, clock_text, dates
 from gateway.store.reader import Reader
-from gateway.web.activity import Gaps, bounds, seconds_by_device
+from gateway.web.activity import Gaps, seconds_by_device
 from gateway.web.plot import COUNT_STEPS, Plot, day_plot, runs, scale
 from gateway.web.rendering import Words
 
@@ -43,7 +43,7 @@ def uses_over_slots(
                 plot.box("slot", start, end)
             plot.upright("centre", (slot.start + slot.length / 2) % DAY)
     totals = dict.fromkeys(plots, 0)
-    gaps = Gaps(reader.periods(*bounds(days[0], days[-1], zone)), zone, now)
+    gaps = Gaps(reader, days[0], days[-1], zone, now)
     for day in days:
         seconds = seconds_by_device(reader, day, zone)
         for key, plot in plots.items():

@@ -71,7 +71,7 @@ def runs(numbers: Iterable[int]) -> Iterator[tuple[int, int]]:
 
 
 def scale(low: float, high: float, steps: Iterable[float], most: int = 4) -> list[float]:
-    """Round values that enclose `low` and `high`, in the smallest of the ascending `steps` that needs at most `most`."""
+    """Round values that enclose `low` and `high`, in the first of `steps` that needs at most `most` of them."""
     for step in steps:
         first, last = int(low // step), int(-(-high // step))
         if last - first <= most:

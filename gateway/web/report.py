@@ -10,6 +10,7 @@ from gateway.model.periods import MODES, PeriodKind
 from gateway.model.time import DAY, Month, local_date
 from gateway.store.reader import Reader
 from gateway.web.activity import bounds, first_day
+from gateway.web.queries import month_records, periods_of
 from gateway.web.rendering import Words, render, static_text
 from gateway.web.trends import FEWEST_DAYS, MEASURES, Trends
 
@@ -42,14 +43,16 @@ def file_name(first: Month, last: Month) -> str:
 def render_report(config: Config, reader: Reader, first: Month, last: Month, language: Language | None = None) -> str:
     words = Words(config, language)
     _check(first, last, words)
-    trends = Trends(reader, first, last)
-    changed = [each for each in reader.months() if each.changed and str(first) <= each.month <= str(last)]
+    trends = Trends(reader, first, last, config.zone)
+    changed = [
+        (each.month, words.sentences(each.verdict)) for each in month_records(reader, first, last) if each.changed
+    ]
     return render(
         "report",
         words,
         first=first,
         last=last,
-        days=(last.last_day - first.first_day).days + 1,
+        days=(trends.last_day - first.first_day).days + 1,
         trends=trends,
         missing=[measure for measure in MEASURES if measure not in trends.measures],
         fewest_days=FEWEST_DAYS,
@@ -74,11 +77,11 @@ def _notes(config: Config, reader: Reader, words: Words, first: Month, last: Mon
     """What caregivers have set, and so explains a gap or a bend. Days in a row with one name are one note."""
     start, end = bounds(first.first_day, last.last_day, config.zone)
     notes: list[Note] = []
-    for period in reader.periods(start, end):
+    for period in periods_of(reader, start, end, *MODES, PeriodKind.NAMED, PeriodKind.NEW_NORMAL):
         if period.kind is PeriodKind.NEW_NORMAL:
             day = local_date(period.start, config.zone)
             notes.append(Note(day, day, words("report.new_normal")))
-        elif period.kind in (*MODES, PeriodKind.NAMED) and period.overlap(start, end) >= DAY / 4:
+        elif period.overlap(start, end) >= DAY / 4:
             named = period.kind is PeriodKind.NAMED
             text = words("report.named", name=period.note) if named else words.page(f"mode_{period.kind}")
             note = Note(local_date(period.start, config.zone), local_date(period.end - 1, config.zone), text)

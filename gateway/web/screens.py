@@ -8,6 +8,7 @@ from flask import abort, request
 from sqlalchemy.exc import DBAPIError
 
 from gateway.config.settings import Config
+from gateway.model.days import DayRecord
 from gateway.model.time import Month, local_date
 from gateway.monitor.overview import uncovered
 from gateway.store.reader import reading
@@ -17,12 +18,14 @@ from gateway.web.backend import Backend
 from gateway.web.day_types import Types, cells, dendrogram, silhouette_plot, weeks
 from gateway.web.device_health import health
 from gateway.web.month_charts import MONTHS_SHOWN, chi2_plot, slot_text, uses_over_slots
+from gateway.web.queries import month_records
 from gateway.web.rendering import Words
 from gateway.web.report import recorded_months, usual_first
 from gateway.web.trends import MEASURES, months_between
 from gateway.web.usual_day import compare_day
 
 ALERTS_A_PAGE, ANSWERS_SHOWN = 20, 50
+EARLIEST_DAY = date(1970, 1, 1)
 Values = dict[str, Any]
 
 log = logging.getLogger(__name__)
@@ -80,15 +83,17 @@ class Screens:
             abort(404)
         with reading(config.data_dir) as reader:
             began = min(first_day(reader, config.zone) or self.today, self.today)
-            if not began <= day <= self.today:
+            if not EARLIEST_DAY <= day <= self.today:
                 abort(404)
             types, record = Types(reader.learnt().days), next(iter(reader.days(day, day)), None)
+            cell = cells(config, reader, words, types, day, day, self.today)[0]
+            record = DayRecord(day=day) if cell.style in ("set-aside", "blank") else record
             return {
                 "day": day,
                 "month": Month.of(day),
                 "earlier": day - timedelta(days=1) if day > began else None,
                 "later": day + timedelta(days=1) if day < self.today else None,
-                "cell": cells(config, reader, words, types, day, day, self.today)[0],
+                "cell": cell,
                 "record": record,
                 "kind": types.of(record) if record and not record.unusual else None,
                 "measures": MEASURES,
@@ -101,8 +106,7 @@ class Screens:
             began = min(first_day(reader, config.zone) or self.today, self.today)
             latest = [Month.parse(record.month) for record in reader.months(1)]
             month = self._month(began, default=min([*latest, Month.of(self.today)]))
-            after = sum(1 for _ in months_between(month.plus(1), max([month, *latest])))
-            records = [each for each in reader.months(after + MONTHS_SHOWN) if each.month <= str(month)][-MONTHS_SHOWN:]
+            records = list(month_records(reader, month.plus(1 - MONTHS_SHOWN), month))
             record = records[-1] if records and records[-1].month == str(month) else None
             references = reader.learnt().routine.references
             in_force = [each for each in references if each.first_day <= str(month.last_day)] or references[:1]

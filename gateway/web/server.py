@@ -6,7 +6,8 @@ from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 
 from gateway.config.settings import Config
 from gateway.web.app import create_app

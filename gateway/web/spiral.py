@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gateway.config.settings import Config
 from gateway.model.time import DAY, MINUTE, dates
 from gateway.store.reader import Reader
-from gateway.web.activity import Gaps, bounds, seconds_by_device
+from gateway.web.activity import Gaps, seconds_by_device
 from gateway.web.plot import runs
 
 DAYS = 42
@@ -33,8 +33,9 @@ class Spiral(NamedTuple):
 def spiral(config: Config, reader: Reader, devices: list[str], first: date, last: date, now: float) -> Spiral:
     days = dates(first, last)
     pitch = (OUTER - INNER) / max(len(days), DAYS // 3)
-    gaps = Gaps(reader.periods(*bounds(first, last, config.zone)), config.zone, now)
-    active, unseen, by_hour = [], [], [0] * 24
+    gaps = Gaps(reader, first, last, config.zone, now)
+    unseen: list[str] = []
+    active, by_hour = [], [0] * 24
     for turn, day in enumerate(days):
         seconds = seconds_by_device(reader, day, config.zone)
         ticks = {second // TICK_S for key in devices for second in seconds.get(key, ())}

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from gateway.model.days import Measures
 from gateway.model.time import HOUR, MINUTE, Month
 from gateway.store.reader import Reader
 from gateway.web.plot import COUNT_STEPS, Plot, quantile, runs, scale
+from gateway.web.queries import set_aside
 from gateway.web.rendering import Words
 
 FEWEST_DAYS = 7
@@ -49,7 +51,7 @@ MEASURES = (
 
 class Spread(NamedTuple):
     low: float
-    median: float
+    average: float
     high: float
 
 
@@ -63,8 +65,12 @@ class MonthFigures(NamedTuple):
 class Trends:
     """Reads a month at a time, and keeps single days only where they are few enough to be drawn."""
 
-    def __init__(self, reader: Reader, first: Month, last: Month) -> None:
+    def __init__(self, reader: Reader, first: Month, last: Month, zone: ZoneInfo) -> None:
+        self._set_aside = set_aside(reader, first.first_day, last.last_day, zone)
         self._months = list(months_between(first, last))
+        through = reader.learnt().through
+        self.last_day = through if through and Month.of(through) == last else last.last_day
+        """The rest of a month that is still running is no gap."""
         self._days: dict[Measure, list[tuple[int, float]]] = {measure: [] for measure in MEASURES}
         self._unmeasured = {measure: array("i") for measure in MEASURES}
         self._measured: set[Measure] = set()
@@ -90,23 +96,26 @@ class Trends:
         low = min(values) if measure.unit is Unit.CLOCK else 0
         marks = scale(low, max(values), COUNT_STEPS if measure.unit is Unit.COUNT else TIME_STEPS)
         margin = (marks[-1] - marks[0]) / 25
-        plot = Plot((_span(self._months[0])[0], _span(self._months[-1])[1]), (marks[0] - margin, marks[-1] + margin))
-        for start, end in runs(self._unmeasured[measure]):
-            plot.box("gap", start, end)
+        plot = Plot(
+            (self._span(self._months[0])[0], self._span(self._months[-1])[1]), (marks[0] - margin, marks[-1] + margin)
+        )
         for mark in marks:
             plot.label_y(mark, measure.worded(mark, words) if mark else "0")
         self._label_months(plot, words)
         for month, spread in spreads:
-            plot.box("spread", *_span(month), spread.low, spread.high)
+            plot.box("spread", *self._span(month), spread.low, spread.high)
         for day, value in self._days[measure]:
             plot.dot("day", day + 0.5, value)
         for month, spread in spreads:
-            plot.line("median", *((edge, spread.median) for edge in _span(month)))
+            plot.line("average", *((edge, spread.average) for edge in self._span(month)))
+        for start, end in runs(self._unmeasured[measure]):
+            plot.box("gap", start, end)  # Last, so that no line runs through a gap.
         return plot
 
     def _read(self, reader: Reader, month: Month) -> MonthFigures:
-        seen = [record for record in reader.days(month.first_day, month.last_day) if record.seen]
-        spreads, every_day = {}, range(*_span(month))
+        records = reader.days(month.first_day, month.last_day)
+        seen = [record for record in records if record.seen and record.day not in self._set_aside]
+        spreads, every_day = {}, range(*self._span(month))
         for measure in MEASURES:
             days = {each.day.toordinal(): value for each in seen if (value := measure.of(each.measures)) is not None}
             self._unmeasured[measure].extend(day for day in every_day if day not in days)
@@ -115,23 +124,26 @@ class Trends:
             if self.with_dots:
                 self._days[measure] += days.items()
             if len(days) >= FEWEST_DAYS:
-                spreads[measure] = Spread(*(quantile(days.values(), share) for share in (0.25, 0.5, 0.75)))
+                spreads[measure] = _spread(list(days.values()), measure.unit)
         return MonthFigures(month, len(seen), sum(record.unusual for record in seen), spreads)
+
+    def _span(self, month: Month) -> tuple[int, int]:
+        return month.first_day.toordinal(), min(month.last_day, self.last_day).toordinal() + 1
 
     def _label_months(self, plot: Plot, words: Words) -> None:
         count = len(self._months)
         if count == 1:
-            for number in (1, 8, 15, 22, 28):
+            for number in range(1, self.last_day.day + 1, 7):
                 day = date(*self._months[0], number).toordinal()
                 plot.label_x(day + 0.5, words.page("day_of_month", number=number))
         elif count <= 36:
             for month in self._months[:: -(-count // 6)]:
                 year = f" {month.year % 100:02}" if count > 12 else ""
-                plot.label_x(sum(_span(month)) / 2, words.short_month(month) + year)
+                plot.label_x(sum(self._span(month)) / 2, words.short_month(month) + year)
         else:
             for month in [each for each in self._months if each.number == 1][:: -(-count // 72)]:
-                plot.upright("grid", _span(month)[0])
-                plot.label_x(_span(month)[0], str(month.year))
+                plot.upright("grid", self._span(month)[0])
+                plot.label_x(self._span(month)[0], str(month.year))
 
 
 def months_between(first: Month, last: Month) -> Iterator[Month]:
@@ -140,5 +152,7 @@ def months_between(first: Month, last: Month) -> Iterator[Month]:
         first = first.plus(1)
 
 
-def _span(month: Month) -> tuple[int, int]:
-    return month.first_day.toordinal(), month.last_day.toordinal() + 1
+def _spread(values: list[float], unit: Unit) -> Spread:
+    """Amounts are averaged by their mean: the median outing of someone who goes out three days a week is none."""
+    average = quantile(values, 0.5) if unit is Unit.CLOCK else sum(values) / len(values)
+    return Spread(quantile(values, 0.25), average, quantile(values, 0.75))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from gateway.config.settings import Config
 from gateway.model.time import DAY, HOUR, MINUTE, local_date, second_of_day
 from gateway.store.reader import Reader
-from gateway.web.activity import Gaps, Place, bounds, places, seconds_by_device
+from gateway.web.activity import Gaps, Place, places, seconds_by_device
 from gateway.web.plot import Plot, day_plot, quantile, runs
+from gateway.web.queries import set_aside
 from gateway.web.rendering import Words
 
 USUAL_DAYS, LOOK_BACK, FEWEST_DAYS = 28, timedelta(days=90), 5
@@ -38,8 +39,11 @@ def compare_day(config: Config, reader: Reader, words: Words, day: date, now: fl
     zone, shown = config.zone, places(config, words)
     until = second_of_day(now, zone) if day == local_date(now, zone) else DAY
     earlier = reader.days(day - LOOK_BACK, day - timedelta(days=1))
-    usual_days = [record.day for record in earlier if record.seen and not record.unusual][-USUAL_DAYS:]
-    gaps = Gaps(reader.periods(*bounds(min(usual_days, default=day), day, zone)), zone, now)
+    aside = set_aside(reader, day - LOOK_BACK, day, zone)
+    usual_days = [each.day for each in earlier if each.seen and not each.unusual and each.day not in aside][
+        -USUAL_DAYS:
+    ]
+    gaps = Gaps(reader, min(usual_days, default=day), day, zone, now)
     installed = {key: local_date(time, zone) for key, time in reader.first_starts().items()}
     usuals = [_Usual() for _ in shown]
     for each in usual_days:
@@ -57,7 +61,7 @@ def compare_day(config: Config, reader: Reader, words: Words, day: date, now: fl
         plot = _strip(own, usual, unseen, until, labelled=place is shown[-1])
         notes = [_worded(words, place, _amount(place, own, until))]
         if sum(end - start for start, end in unseen) > HOUR:
-            notes = [*notes, words.page("partly_unseen")] if own else [words.page("partly_unseen")]
+            notes = [*notes, words.page("partly_unseen")] if own else [words.page("none_seen")]
         elif len(usual.amounts) >= FEWEST_DAYS:
             notes.append(words.page("usually", amount=_worded(words, place, round(quantile(usual.amounts, 0.5)))))
         rows.append(Row(place.label, " · ".join(notes), plot))
@@ -73,7 +77,9 @@ def _amount(place: Place, seconds: list[int], until: int) -> int:
 def _worded(words: Words, place: Place, amount: int) -> str:
     if not amount:
         return words.page("nothing")
-    return words.duration(amount * TICK_S) if place.is_room else words.page("times", count=amount)
+    if place.is_room:
+        return words.duration(amount * TICK_S)
+    return words.page("twice" if amount == 2 else "times", count=amount)
 
 
 def _strip(seconds: list[int], usual: _Usual, unseen: list[tuple[int, int]], until: int, labelled: bool) -> Plot:

@@ -1,25 +1,30 @@
 """A home whose store is filled by the real monitor, and which serves the page as the daemon would."""
 
+import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import date
+from datetime import date, timedelta
 
 from gateway.demo.resident import DEVICES, Habits, live
 from gateway.model.commands import Away
+from gateway.model.events import Message
 from gateway.model.time import HOUR, local_date
 from gateway.recordings.replay import Replay
 from gateway.store.database import DATABASE, connect
 from gateway.store.migrate import migrate
+from gateway.store.reader import reading
 from gateway.store.writer import Store
 from gateway.web.server import start_page
 from tests.flats import ZONE, at, config_of
 from tests.mosquitto import free_port
 
-FIRST_DAY, NOW = date(2026, 6, 1), at("2026-09-24 16:20")
+FIRST_DAY, NOW = date(2026, 6, 1), at("2026-09-24 19:20")
 HOLIDAY = date(2026, 7, 13), date(2026, 7, 19)
 OUTAGE = at("2026-09-08 09:00"), at("2026-09-09 15:00")
 BAD_NIGHT = date(2026, 9, 16)
+PASSWORD = "correct horse staple"
+SCREENS = ("/", "/days", "/days/2026-09-24", "/months", "/alerts", "/answers", "/devices", "/report")
 COVERED = {
     "notify": [{"name": "daughter", "url": "json://127.0.0.1:1/"}],
     "heartbeat": {"url": "http://127.0.0.1:1/"},
@@ -73,7 +78,7 @@ class Home:
 
     def obey(self, command, via):
         outcome = self.do(self.monitor.obey, command, via, self.replay.now)
-        self.do(self.replay.commit)
+        self.wait(0)
         return outcome
 
     def now(self):
@@ -87,6 +92,14 @@ class Home:
         events = live(local_date(start - 6 * HOUR, ZONE), local_date(end, ZONE), ZONE, habits=habits)
         self.do(self.replay.play, [e for e in events if start <= e.time < end and e.device in self.config.devices])
         self.wait(end - self.replay.now)
+
+    def hear(self, topic, **payload):
+        self.do(self.replay.play, [Message(self.replay.now, f"zigbee2mqtt/{topic}", json.dumps(payload).encode())])
+        self.wait(1)
+
+    def read(self, question, *arguments):
+        with reading(self.config.data_dir) as reader:
+            return getattr(reader, question)(*arguments)
 
     def fall_silent(self):
         self.wait(self.status().deadline.timestamp() - self.replay.now + 60)
@@ -106,7 +119,7 @@ def fill(folder):
     """Nearly four months, with a holiday, a later routine from August on, an outage and a bad night."""
     with closing(Home(folder, at(f"{FIRST_DAY} 00:00"), **COVERED)) as home:
         home.live_until(at(f"{HOLIDAY[0]} 00:00") - 15 * HOUR)
-        home.obey(Away(until=HOLIDAY[1], by="daughter"), "ntfy")
+        home.obey(Away(until=HOLIDAY[1] + timedelta(days=1), by="daughter"), "ntfy")
         home.live_until(OUTAGE[0])
         home.do(home.monitor.lose_sight, OUTAGE[0])
         home.wait(OUTAGE[1] - OUTAGE[0])
