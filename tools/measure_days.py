@@ -14,6 +14,7 @@ from day_trial import WARM_UP_DAYS, Home, device_dies, in_bed, load_homes, more_
 from fit_days import comparisons, fit, using
 
 from gateway.config.loading import parse_config
+from gateway.config.settings import Sensitivity, Watch
 from gateway.demo.resident import DEVICES, Habits, live
 from gateway.model.rooms import RoomType
 
@@ -32,7 +33,7 @@ CHANGES = {
 SIMULATED = {
     "as lived": Habits(),
     "six trips to the bathroom at night": Habits(night_visits=6),
-    "ten more bathroom visits by day": Habits(bathroom_visits=15),
+    "at home, with ten more bathroom visits": Habits(bathroom_visits=15, goes_out=False),
     "in bed all day": Habits(in_bed=True),
     "3 h late": Habits(shift_s=3 * 3600),
 }
@@ -42,6 +43,9 @@ THREE_ROOMS = (RoomType.BEDROOM, RoomType.BATHROOM, RoomType.KITCHEN)
 def recorded(home: Home) -> Iterator[tuple[str, list[bool]]]:
     told = home.told()
     yield "as lived", list(told.values())
+    for sensitivity in (Sensitivity.LOW, Sensitivity.HIGH):
+        config = msgspec.structs.replace(home.config, watch=Watch(sensitivity=sensitivity))
+        yield f"as lived, sensitivity {sensitivity}", list(Home(home.folder, config, home.events).told().values())
     labels = home.folder / "agitation.txt"
     agitated = {date.fromisoformat(line[:10]) for line in labels.read_text().split()} if labels.exists() else set()
     yield "labelled as agitated", [told[day] for day in told if day in agitated]

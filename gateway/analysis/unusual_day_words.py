@@ -1,5 +1,7 @@
 """What differed on an unusual day, and by how much."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gateway.analysis.clustering import Floats
@@ -59,7 +61,10 @@ def _difference(name: str, comparison: Comparison) -> Phrase:
             return _against_usual(key, tracks[Track.VISITS, :, NIGHT].sum(axis=1))
         case "up_less":
             sees_bedroom = (comparison.sensors.bedroom & comparison.sensors.motion).any()
-            return _activity("days.out_of_bedroom" if sees_bedroom else key, totals[Track.UP], by_motion)
+            # A room that stood empty was left out in case its sensor had died, yet it is part of a usual day.
+            emptied = comparison.whole.working[-2] & comparison.whole.days[-1].seen
+            ticks = replace(comparison, used=comparison.used | emptied).totals[Track.UP]
+            return _activity("days.out_of_bedroom" if sees_bedroom else key, ticks, by_motion)
         case "bedroom_more":
             return _against_usual(key, (tracks[Track.BEDROOM, :, DAYTIME] > 0).sum(axis=1) * SLOT_S)
         case "kitchen_less" | "kitchen_more":

@@ -1,4 +1,5 @@
 from random import Random
+from statistics import median
 
 import pytest
 
@@ -63,6 +64,12 @@ def test_leaving_the_flat_at_night_is_told():
     outing = [Event(hour(37, hours), "front_door", EventKind.OPEN) for hours in (2, 3.5)]
     events = without(events_of(38), hour(37, 2), hour(37, 3.5)) + outing
     assert "seemed empty for about 1 h 30 min" in review(38, events=events).text(37)
+
+
+def test_the_usual_that_is_told_includes_a_room_that_stood_empty():
+    reviewed = review(38, {37: ILL})
+    usual = median(record.measures.out_of_bedroom_s for record in reviewed.records[6:37])
+    assert f"(usually about {Wording(reviewed.config).duration(usual)} of activity)" in reviewed.text(37)
 
 
 def test_three_motion_sensors_see_a_day_in_bed():
