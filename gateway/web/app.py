@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 from gateway.config.settings import Config
 from gateway.model.commands import Acknowledge, Back, Fine
 from gateway.model.errors import InputError
+from gateway.model.findings import Severity
 from gateway.model.time import Month, local_date
 from gateway.store.reader import reading
 from gateway.web.backend import Backend
@@ -72,6 +73,7 @@ class _Site:
             screen.__name__,
             config=self._config,
             status=screens.status,
+            is_urgent=any(alert.severity is Severity.URGENT for alert in screens.status.alerts),
             time=screens.time,
             today=screens.today,
             by=session.get("by", ""),

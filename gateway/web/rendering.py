@@ -8,7 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gateway import __version__
-from gateway.alerts.wording import Wording
+from gateway.alerts.wording import Wording, subject
+from gateway.model.rooms import plain_name
 from gateway.model.time import Month, local_date
 
 _TEMPLATES = Environment(
@@ -45,7 +46,8 @@ class Words(Wording):
         return self._month_name(month.number)[:3]
 
     def via(self, way: str) -> str:
-        return self.page("via_page") if way == "page" else self.page("via_other", via=way)
+        entry = f"via_{plain_name(way)}"
+        return self.page(entry) if entry in subject("page") else self.page("via_other", via=way)
 
     def date_of(self, instant: float) -> date:
         return local_date(instant, self._config.zone)
