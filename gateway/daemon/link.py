@@ -11,7 +11,7 @@ from gateway.alerts.wording import Wording
 from gateway.daemon.backlog import Backlog
 from gateway.daemon.broker import KEEPALIVE_S, Broker
 from gateway.daemon.host import Host
-from gateway.daemon.receipts import Receipts
+from gateway.daemon.receipts import WINDOW, Receipts
 from gateway.model.commands import parse_command
 from gateway.model.errors import InputError
 from gateway.model.events import Message
@@ -67,6 +67,8 @@ class Link:
         self._status = b""
         self.subscribe()
         self.broker.publish(self._marker, self.backlog.begin(self._host.monitor.calendar.unseen_since() or now, now))
+        for _ in range(WINDOW):  # Their return shows how many messages the broker lets go unacknowledged.
+            self.broker.publish(self._marker, b"")
         self.publish_records()
         for hook in self.on_connect:
             hook()

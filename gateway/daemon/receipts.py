@@ -18,11 +18,19 @@ class Receipts:
         self._earlier = set(self._recent)
         """Marks of messages from before this connection, which the broker may be about to send again."""
         self._largest = 0
+        self._proven_window = 0
+        """The most that this connection's broker has sent without waiting for an acknowledgement."""
+
+    @property
+    def leave_room(self) -> bool:
+        """Whether the broker is sure to send the next message while these stay unacknowledged."""
+        return len(self.owed) < self._proven_window
 
     def is_new(self, message: MQTTMessage) -> bool:
         if not message.qos:
             return True
         self.owed.append(message.mid)
+        self._proven_window = max(self._proven_window, len(self.owed))
         mark = crc32(message.payload, crc32(message._topic, message.mid))
         if message.dup and mark in self._earlier:
             return False
@@ -44,6 +52,7 @@ class Receipts:
 
     def connection_lost(self) -> None:
         self.owed.clear()
+        self._proven_window = 0
         self._earlier = set(self._recent)
 
     def backlog_over(self) -> None:

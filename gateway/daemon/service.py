@@ -104,6 +104,7 @@ class Service:
 
     def commit(self, everything: bool = False) -> None:
         monitor, now = self.monitor, self.now()
+        everything |= time.monotonic() - self._noted >= MINUTE  # It shares a page with what is written anyway.
         changes = monitor.checkpoint(now, everything)
         changes.state[RECEIPTS] = self.link.receipts.to_store()
         to_send, was_failing = bool(changes.deliveries or changes.publications), self.keeper.failing
@@ -250,7 +251,8 @@ class Service:
         elif not self.monitor.has_changes:
             receipts.settle(self.link.broker.ack)
             self.link.unrepeatable = False
-        else:
+        # The end of a motion waits, unacknowledged, for the next commit: that halves the writes of a day.
+        elif self.link.unrepeatable or not (self.monitor.only_motion_ended and receipts.leave_room):
             self._pending_since = self._pending_since or moment
             left_s = self._pending_since + (COMMIT_UNREPEATABLE_S if self.link.unrepeatable else COMMIT_S) - moment
             to_send = any(changes.deliveries.values()) or any(changes.publications.values())

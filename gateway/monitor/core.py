@@ -162,6 +162,15 @@ class Monitor:
     def has_changes(self) -> bool:
         return bool(self.listener.changed or self.changes)
 
+    @property
+    def only_motion_ended(self) -> bool:
+        """Nothing has changed but that motion sensors are at rest again, which is no event."""
+        devices, states = self.config.devices, self.listener.states
+        return not self.changes and all(
+            key in devices and devices[key].kind is DeviceKind.MOTION and not states[key].active
+            for key in self.listener.changed
+        )
+
     def checkpoint(self, now: float, everything: bool = False) -> Changes:
         """`changes`, with the state that goes with them. `everything` adds what merely drifts."""
         state, listener = self.changes.state, self.listener

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterable
@@ -18,7 +19,7 @@ from gateway.model.changes import Changes
 from gateway.model.errors import InputError
 from gateway.store.database import DATABASE, DamagedError, connect, files_of, is_damage
 from gateway.store.migrate import migrate
-from gateway.store.schema import deliveries, publications, state
+from gateway.store.schema import deliveries, publications
 from gateway.store.writer import Store
 
 _STAMP = "%Y%m%dT%H%M%SZ"
@@ -52,12 +53,11 @@ def make_backup(config: Config, settings: dict[str, bytes], now: float, folder: 
     for leftover in into.glob(f".partial-{config.home.name}.*"):
         shutil.rmtree(leftover, ignore_errors=True)
     with TemporaryDirectory(prefix=f".partial-{config.home.name}.", dir=into) as scratch:
-        copy, archive = Path(scratch, DATABASE), Path(scratch, target.name)
-        _copy_checked(config.data_dir / DATABASE, copy)
+        copy, archive = _checked_copy(config.data_dir / DATABASE), Path(scratch, target.name)
         with archive.open("wb") as file:
             os.fchmod(file.fileno(), 0o600)
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
-                packed.write(copy, DATABASE)
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as packed:
+                packed.writestr(DATABASE, copy)
                 for name, content in settings.items():
                     packed.writestr(name, content)
             file.flush()
@@ -84,11 +84,11 @@ def restore(backup: Path, data_dir: Path, now: float) -> Path | None:
         try:
             with zipfile.ZipFile(backup) as packed:
                 unpacked = Path(packed.extract(DATABASE, scratch))
-            _copy_checked(unpacked, copy := Path(scratch, "checked.db"))
+            (copy := Path(scratch, "checked.db")).write_bytes(_checked_copy(unpacked))
+            migrate(copy)
+            _drop_unfinished(copy, now)
         except (FileNotFoundError, zipfile.BadZipFile, zlib.error, KeyError, DamagedError) as error:
             raise InputError(f"{backup}: not a sound backup: {error}.") from None
-        migrate(copy)
-        _drop_unfinished(copy, now)
         former = set_aside(data_dir, now)
         copy.replace(data_dir / DATABASE)
     return former
@@ -121,19 +121,18 @@ def set_aside(data_dir: Path, now: float) -> Path | None:
     return folder
 
 
-def _copy_checked(source: Path, target: Path) -> None:
+def _checked_copy(source: Path) -> bytes:
+    """Made in memory, which spares the SD card a second copy each night."""
     try:
-        with connect(source, read_only=True) as connection:
-            sound = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"
-            connection.rollback()
-            if sound:
-                connection.connection.cursor().execute("VACUUM INTO ?", (str(target),))
+        with connect(source, read_only=True) as connection, closing(sqlite3.connect(":memory:")) as copy:
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok":
+                connection.connection.backup(copy)
+                copy.executescript("PRAGMA temp_store = MEMORY; VACUUM")  # Leaves no trace of what was deleted.
+                return copy.serialize()
     except DBAPIError as error:
         if not is_damage(error):
             raise
-        sound = False
-    if not sound:
-        raise DamagedError("the database is damaged")
+    raise DamagedError("the database is damaged")
 
 
 def _drop_unfinished(path: Path, now: float) -> None:
@@ -143,9 +142,6 @@ def _drop_unfinished(path: Path, now: float) -> None:
         for alert in lapsed:
             alert.closed, alert.next_step = now, None
         store.write(Changes(alerts={alert.id: alert for alert in lapsed}))
-        for statement in (
-            deliveries.delete(),
-            publications.delete(),
-            state.delete().where(state.c.key.in_(_OUTDATED_STATE)),
-        ):
-            store.connection.execute(statement)
+        store.forget_state(_OUTDATED_STATE)
+        for queue in (deliveries, publications):
+            store.connection.execute(queue.delete())

@@ -13,8 +13,8 @@ from gateway.model.errors import InputError
 from gateway.store import schema
 
 DATABASE = "gateway.db"
-PAGE_BYTES = 1024
-"""A commit writes whole pages and ours change a few dozen bytes, so small pages spare the SD card."""
+PAGE_BYTES = 2048
+"""A commit writes whole pages to the SD card; this is the smallest that holds the packed state of a usual flat."""
 
 
 class DamagedError(Exception):

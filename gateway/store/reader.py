@@ -19,6 +19,7 @@ from gateway.model.periods import Period, PeriodKind
 from gateway.model.time import NEVER
 from gateway.store import schema
 from gateway.store.database import DATABASE, connect
+from gateway.store.packed_state import unpack
 from gateway.store.schema import alerts, devices, events, periods
 
 T = TypeVar("T")
@@ -108,7 +109,7 @@ class Reader:
         return next(iter(self._documents(select(schema.learnt.c.document), Learnt)), None) or Learnt()
 
     def state(self) -> dict[str, bytes]:
-        return {key: document for key, document in self._rows(select(schema.state))}  # noqa: C416
+        return next((unpack(packed) for (packed,) in self._rows(select(schema.state.c.document))), {})
 
     def _device_keys(self) -> dict[int, str]:
         return {number: key for number, key, _ in self._rows(_DEVICES)}

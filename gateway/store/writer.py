@@ -1,6 +1,6 @@
 """The one writer."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Self
@@ -12,6 +12,7 @@ from gateway.model.changes import Changes
 from gateway.model.events import STARTS, Event
 from gateway.store import schema
 from gateway.store.database import connect
+from gateway.store.packed_state import pack
 from gateway.store.reader import Reader, milliseconds
 from gateway.store.schema import devices
 
@@ -65,9 +66,8 @@ class Store(Reader):
         state = {key: _encode(document) for key, document in changes.state.items()}
         if changes.events:
             state[_SERIAL] = _encode(self._add_events(changes.events, int(self._written.get(_SERIAL, 0))))
-        if changed := [item for item in state.items() if self._written.get(item[0]) != item[1]]:
-            self.connection.exec_driver_sql(self._replace_state, changed)
-            self._written.update(changed)
+        if not state.items() <= self._written.items():
+            self._put_state(self._written | state)
         self._put(schema.periods, [msgspec.structs.asdict(period) for period in changes.periods])
         alerts = changes.alerts.values()
         self._put(schema.alerts, [_row(each.id, each, opened=each.opened, closed=each.closed) for each in alerts])
@@ -77,6 +77,13 @@ class Store(Reader):
         self._put(schema.learnt, [_row(1, learnt) for learnt in changes.learnt[-1:]])
         self._queue(schema.deliveries, changes.deliveries)
         self._queue(schema.publications, changes.publications)
+
+    def forget_state(self, names: Container[str]) -> None:
+        self._put_state({name: document for name, document in self._written.items() if name not in names})
+
+    def _put_state(self, documents: dict[str, bytes]) -> None:
+        self.connection.exec_driver_sql(self._replace_state, (1, pack(documents)))
+        self._written = documents
 
     def _add_events(self, events: Iterable[Event], serial: int) -> int:
         rows = []

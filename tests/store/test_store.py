@@ -12,7 +12,7 @@ from gateway.model.history import RecordedHistory
 from gateway.model.periods import Period, PeriodKind
 from gateway.model.time import DAY, HOUR, local_date
 from gateway.store import importing, schema
-from gateway.store.database import connect, is_current
+from gateway.store.database import DamagedError, connect, is_current
 from gateway.store.migrate import migrate
 from gateway.store.retention import expire
 from gateway.store.writer import Store
@@ -107,3 +107,13 @@ def test_retention_deletes_old_history_but_for_the_reference():
     store.commit(Changes(events=[Event(at(f"2026-{month:02}-15"), "a", EventKind.ON) for month in range(1, 13)]))
     expire(store, config, at("2026-12-31"))
     assert [local_date(event.time, ZONE).month for event in store.events()] == [2, 9, 10, 11, 12]
+
+
+def test_state_that_is_damaged_inside_its_row_counts_as_damage():
+    store = Store.in_memory()
+    store.commit(Changes(state={"alive": 1.5, "other": "kept"}))
+    store.commit(Changes(state={"alive": 2.5}))
+    assert store.state() == {"alive": b"2.5", "other": b'"kept"'}
+    store.connection.exec_driver_sql("UPDATE state SET document = substr(document, 1, 12)")
+    with pytest.raises(DamagedError):
+        store.state()

@@ -30,9 +30,9 @@ def upgrade() -> None:
     )
     _documents("alerts", Integer, Column("opened", Float, nullable=False), Column("closed", Float))
     _documents("answers", Integer, Column("time", Float, nullable=False))
-    for name in ("deliveries", "publications", "learnt"):
+    for name in ("deliveries", "publications", "learnt", "state"):
         _documents(name, Integer)
-    for name in ("days", "months", "state"):
+    for name in ("days", "months"):
         _documents(name, Text)
 
 
