@@ -34,7 +34,8 @@ create_user() {
 # Each version has an environment of its own, so the one that runs is untouched until the new one is whole.
 build_release() {
     say "Building the environment; a Pi compiles hdbscan the first time, which takes a while"
-    PIP_CACHE_DIR=/var/cache/adl-gateway "$deploy/environment.sh" "$1"
+    PIP_CACHE_DIR=/var/cache/adl-gateway "$deploy/environment.sh" "$1" ||
+        refuse "The build failed; the lines above say why. A gateway that was running still is."
     cp -r "$deploy" "$deploy/../systemd" "$1/"
 }
 
@@ -114,6 +115,7 @@ install_or_upgrade() {
     done
     [[ $name =~ ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$ ]] || refuse "--name takes letters, digits, '.', '_' and '-', as in flat-12."
     [[ $broker =~ ^(own|none|)$ ]] || refuse "--broker takes 'own' or 'none'."
+    [[ -e $deploy/../pyproject.toml ]] || refuse "To install or upgrade, run deploy/install.sh in a clone."
     check_system
 
     say "Installing packages"

@@ -15,6 +15,8 @@ base=$folder/$suite-base root=$folder/$suite-root network=adl-gateway-$$
 rm -rf --one-file-system "$root"
 cp -a "$base" "$root"
 cp /etc/resolv.conf "$root/etc/"
+echo raspberrypi >"$root/etc/hostname"
+echo "127.0.0.1 localhost raspberrypi" >"$root/etc/hosts"
 "${PREPARE_ROOT:-true}" "$root"
 mkdir "$root/src"
 git -C "$project" ls-files -z --cached --others --exclude-standard | tar -c -C "$project" --null -T - | tar -x -C "$root/src"

@@ -2,7 +2,7 @@
 # The steps of docs/install.md and docs/maintenance.md, each checked. Only for the root that clean-root.sh boots.
 set -euo pipefail
 [[ $(systemd-detect-virt) == systemd-nspawn && -d /src/deploy ]] || { echo "Run tools/clean-root.sh." >&2 && exit 2; }
-trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; tail -n 25 /root/install.log; journalctl -u adl-gateway -n 25' ERR
+trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; tail -n 8 /root/install.log; journalctl -u adl-gateway -n 25' ERR
 set -E
 settings=/etc/adl-gateway
 data=/var/lib/adl-gateway
@@ -54,11 +54,10 @@ first_visit() {
 
     step "Install, and draft the device map"
     installer --name flat-12
-    tail -n 12 /root/install.log
+    tail -n 7 /root/install.log
     devices
     as_technician sudo adl-gateway discover --write
     as_technician sudo adl-gateway check
-    systemctl restart adl-gateway
 
     step "doctor finds what is not set yet"
     doctor
@@ -68,8 +67,9 @@ first_visit() {
     sed -i -E 's|^#(caregiver\|technician)_url.*|\1_url: "json://127.0.0.1:8099/\1"|' $settings/secrets.yaml
     sed -i 's|^#heartbeat_url.*|heartbeat_url: "http://127.0.0.1:8099/heartbeat"|' $settings/secrets.yaml
     sed -i -E 's/^#(notify|  - |heartbeat|backup)/\1/' $settings/home.yaml
+    sed -i 's/audience: technician/&, quiet_hours: 00:00-00:00/' $settings/home.yaml
     plug_in_stick
-    systemctl reload adl-gateway
+    systemctl restart adl-gateway
     as_technician sudo adl-gateway test-alert --urgent
     grep '^/caregiver' /root/phone.log
     soon grep -q '^/heartbeat' /root/phone.log
@@ -78,6 +78,11 @@ first_visit() {
     adl-gateway status
     doctor
     fails grep '"level":"problem"' /root/doctor.json
+
+    step "Within its sandbox the service reloads, serves the page and backs up to the stick"
+    systemctl reload adl-gateway
+    soon python3 -c 'import urllib.request; urllib.request.urlopen("http://127.0.0.1:8480/")'
+    soon compgen -G '/mnt/backup/adl-gateway/*.zip'
 
     step "Nobody but the service's user can read data or secrets"
     [[ -z $(find $settings $data ! -type l \( -perm /go=rwx -o ! -user adl-gateway \) | tee /dev/stderr) ]]
@@ -108,10 +113,13 @@ first_visit() {
     done
     journalctl -u adl-gateway | grep 'Watchdog timeout'
 
-    step "A bad edit is refused"
+    step "A bad edit is refused, and the service tells the technician"
     cp $settings/home.yaml /root/good.yaml
     echo 'notfy: []' >>$settings/home.yaml
     fails adl-gateway reload
+    soon grep -iE '^/technician.*(configuration|settings)' /root/phone.log
+    journalctl -u adl-gateway --output cat >/root/journal.log
+    fails grep -E 'Traceback|Permission denied|not permitted|Read-only' /root/journal.log
 }
 
 after_power_cut() {
@@ -127,6 +135,7 @@ after_power_cut() {
 later_visits() {
     plug_in_stick
     step "Upgrade"
+    first_version=$(adl-gateway --version)
     set_version 90.0
     broker=$(service_property MainPID mosquitto)
     installer
@@ -145,8 +154,8 @@ later_visits() {
 
     step "The way back keeps what was recorded since"
     before=$(events)
-    installer rollback
-    fails version_is 90.0
+    /opt/adl-gateway/current/deploy/install.sh rollback
+    version_is "$first_version"
     more_events_than $((before - 1))
 
     step "The way back from a version that changed the database"
@@ -156,7 +165,7 @@ later_visits() {
 sqlite3.connect('$data/gateway.db').executescript('UPDATE alembic_version SET version_num = 99')"
     installer rollback
     grep restoring /root/install.log
-    fails version_is 91.0
+    version_is "$first_version"
     more_events_than $((before - 1))
 
     step "A new card: the history is back, and the devices log in with their old passwords"
