@@ -8,10 +8,11 @@ from msgspec import Struct, field
 from gateway.config.settings import Config, Recipient
 from gateway.model.alerts import Alert, Delivery, Purpose
 from gateway.model.changes import Changes
-from gateway.model.findings import AlertKind, Audience, Phrase
+from gateway.model.findings import AlertKind, Audience, Phrase, phrase
 from gateway.model.time import next_time_of_day, second_of_day
 
 OF_OPEN_ALERTS = (Purpose.ALERT, Purpose.REPEAT)
+CALL_FOR_HELP = phrase("messages.alert_undelivered")
 MAX_WAITING = 60
 """For each recipient, beside the open alerts. The oldest give way, and those about urgent alerts last."""
 
@@ -22,8 +23,8 @@ class Trouble(Struct):
     since: float
     told: list[str] = []
     """The others who have heard of it."""
-    alert: int | None = None
-    """The last urgent alert that reached nobody, for which they were told anew."""
+    lasting: bool = False
+    """It is more than a hiccup, and worth reporting."""
 
 
 class OutboxState(Struct):
@@ -62,6 +63,10 @@ class Outbox:
     def told(self, alert: Alert) -> list[Recipient]:
         return [recipient for recipient in self.config.notify if recipient.name in alert.told]
 
+    def unreachable(self) -> list[Phrase]:
+        troubles = self.state.troubles.items()
+        return [phrase("messages.not_reached", name=name, since=each.since) for name, each in troubles if each.lasting]
+
     def send_alert(self, alert: Alert, now: float) -> None:
         self.tell_more(alert, alert.finding.text, now)
 
@@ -77,19 +82,34 @@ class Outbox:
         untold = [each for each in self.recipients(alert.finding.audience) if each.name not in alert.told]
         for recipient in untold[:1] if alert.urgent else untold:
             self.add(recipient, Purpose.ALERT, text, now, alert)
-            alert.told.append(recipient.name)
-            self._changes.alerts[alert.id] = alert
+            self.count_as_told(recipient, alert)
         for recipient in self.config.notify if alert.urgent else ():
             # "All is as usual" must never arrive after an urgent alert.
             self.remove(self.waiting_for(recipient, Purpose.DAILY))
 
+    def count_as_told(self, recipient: Recipient, alert: Alert) -> None:
+        alert.told.append(recipient.name)
+        self._changes.alerts[alert.id] = alert
+
+    def call_for_help(self, alert: Alert, now: float) -> None:
+        """No caregiver can be reached, so the alert rings everyone else. They count as told once it has arrived."""
+        for other in self.config.notify:
+            outsider = other not in self.recipients(alert.finding.audience) and other.name not in alert.told
+            if outsider and not self.waiting_for(other, alert=alert):
+                self.add(other, Purpose.ALERT, [CALL_FOR_HELP, *alert.finding.text], now, alert)
+
+    def call_off_help(self, alert: Alert) -> None:
+        self.remove(each for each in self.waiting.values() if each.alert == alert.id and CALL_FOR_HELP in each.text)
+
     def send_acknowledgement(self, alert: Alert, news: Phrase, now: float) -> None:
+        self.call_off_help(alert)
         for recipient in self.told(alert) if alert.urgent else ():
             self.remove(self.waiting_for(recipient, Purpose.REPEAT, Purpose.ANNOUNCEMENT, alert=alert))
             if recipient.name != alert.acknowledged_by:
                 self.add(recipient, Purpose.ANNOUNCEMENT, [news], now, alert)
 
     def send_all_clear(self, alert: Alert, now: float) -> None:
+        self.call_off_help(alert)
         mended = bool(alert.source) and alert.finding.kind in (AlertKind.BLIND, AlertKind.DEVICE_FAULT)
         for recipient in self.told(alert):
             self.remove(self.waiting_for(recipient, Purpose.REPEAT, Purpose.ANNOUNCEMENT, alert=alert))

@@ -10,6 +10,7 @@ names its value and how to show it:
     {x:day}       an ISO date           {x:month}     2026-07: July 2026
     {x:device}    a device's key: the kettle (German: nominative)
     {x:where}     a device's key: in the kitchen
+    {x:dative}    a duration after "seit", "vor", "nach", "in" or "mit": 3 Tagen
     {x:room}      a room's name: in the kitchen
 
 An entry that has `one.en` and `one.de` uses them where its value `count` is 1.
@@ -75,10 +76,13 @@ class Wording(Formatter):
     def percent(self, share: float) -> str:
         return self("words.percent", value=round(share * 100))
 
-    def duration(self, seconds: float) -> str:
+    def dative(self, seconds: float) -> str:
+        return self.duration(seconds, days="words.days_dative")
+
+    def duration(self, seconds: float, days: str = "words.days") -> str:
         seconds = abs(seconds)
         if seconds >= 2 * DAY:
-            return self("words.days", count=round(seconds / DAY))
+            return self(days, count=round(seconds / DAY))
         step = MINUTE if seconds < HOUR else 5 * MINUTE
         hours, minutes = divmod(round(seconds / step) * step // MINUTE, 60)
         return " ".join([f"{hours} h"] * bool(hours) + [f"{minutes} min"] * bool(minutes or not hours))

@@ -54,5 +54,5 @@ def _lines(status: Status, running: bool, config: Config) -> Iterator[str]:
         for alert in alerts:
             seen = "" if alert.acknowledged_by is None else ", acknowledged"
             yield f"{title} {alert.id} ({alert.severity}{seen}): {alert.message}"
-    for gap in uncovered(config):
-        yield f"Not covered: {Wording(config).say(gap)}"
+    for gap in (*status.unreachable, *map(Wording(config).say, uncovered(config))):
+        yield f"Not covered: {gap}"

@@ -54,3 +54,5 @@ class Status(Struct, frozen=True, kw_only=True):
     learning_until: date | None
     last_backup: datetime | None
     bad_payloads: int
+    unreachable: list[str] = []
+    """A sentence for each recipient whom messages keep failing to reach."""

@@ -36,8 +36,8 @@ class Words(Wording):
         article, _, rest = (text := self.device(key)).partition(" ")
         return self.capital(rest if rest and article in self.page("articles").split() else text)
 
-    def duration(self, seconds: float) -> str:
-        return super().duration(seconds).replace(" ", "\N{NO-BREAK SPACE}")
+    def duration(self, seconds: float, days: str = "words.days") -> str:
+        return super().duration(seconds, days).replace(" ", "\N{NO-BREAK SPACE}")
 
     def decimal(self, value: float) -> str:
         return f"{value:.2f}".replace(".", self("words.decimal_mark"))

@@ -62,23 +62,67 @@ def test_an_urgent_alert_goes_on_at_once_when_its_first_recipient_is_out_of_reac
     assert phones.titles("anna") == [ALERT]
 
 
-def test_the_technician_is_woken_when_no_caregiver_can_be_told_of_an_urgent_alert():
+def test_an_urgent_alert_that_reaches_no_caregiver_rings_the_technician_who_also_hears_its_end():
     phones = Phones("2026-03-03 03:00")
     phones.down = {"anna", "ben"}
     phones.holds(URGENT)
     phones.wait(5)
-    assert len(phones.got["tech"]) == 2
-    assert all("no caregiver can be reached" in letter.body for letter in phones.got["tech"])
+    [call] = phones.got["tech"]
+    assert call.alarm
+    assert "no caregiver can be reached" in call.body
+    assert "no sign of life for 2 h" in call.body
+    phones.holds()
+    phones.wait()
+    assert phones.titles("tech") == [ALERT, "All clear"]
 
 
-def test_a_technician_who_knew_of_the_trouble_is_still_told_of_the_urgent_alert():
-    phones = Phones(notify=[person("anna"), person("tech", audience="technician")])
+@pytest.mark.parametrize("down_before", ["anna", "tech"])
+def test_earlier_trouble_does_not_keep_the_technician_from_being_rung(down_before):
+    phones = Phones("2026-03-03 20:00", [person("anna"), person("tech", audience="technician")])
+    phones.down = {down_before}
+    phones.holds(CHANGE, FAULT)
+    phones.wait(120)
     phones.down = {"anna"}
-    phones.holds(CHANGE)
-    phones.wait(60)
+    phones.holds(CHANGE, FAULT, URGENT)
+    phones.wait(2)
+    assert sum(letter.alarm for letter in phones.got["tech"]) == 1
+
+
+@pytest.mark.parametrize("on_its_way", [False, True])
+def test_a_call_for_help_is_not_left_standing_when_the_alert_ends(on_its_way):
+    phones = Phones("2026-03-03 03:00")
     phones.holds(URGENT)
-    phones.wait(60)
-    assert ["urgent alert is open" in letter.body for letter in phones.got["tech"]] == [False, True]
+    phones.wait()
+    phones.outbox.call_for_help(phones.monitor.book.open[1], phones.now)
+    [call] = phones.dispatch.ready(phones.now)
+    letter = phones.begin(call)
+    phones.holds()
+    if on_its_way:
+        phones.finish(call, letter)
+    phones.wait(1)
+    assert phones.titles("tech") == [ALERT, "All clear"] * on_its_way
+
+
+def test_no_caregiver_reads_all_clear_while_an_urgent_alert_has_not_reached_them_yet():
+    phones = Phones()
+    phones.holds(URGENT)
+    phones.wait(16)
+    phones.holds(replace(URGENT, key="another"))
+    phones.wait()
+    assert phones.titles("ben") == [ALERT, "Update"]
+
+
+def test_an_all_clear_does_not_sit_out_the_long_pause_of_a_notice():
+    phones = Phones(notify=[person("anna")])
+    phones.holds(URGENT)
+    phones.wait()
+    phones.outbox.announce(USUAL, phones.now)
+    [notice] = phones.dispatch.ready(phones.now)
+    for _ in range(10):
+        phones.dispatch.failed(notice, phones.now)
+    phones.holds()
+    phones.wait(1)
+    assert "All clear" in phones.titles("anna")
 
 
 def test_the_daily_and_monthly_messages_go_to_the_caregivers_who_want_them():
@@ -191,11 +235,16 @@ def test_an_unreachable_recipient_is_reported_once_to_the_others_and_so_is_their
     phones.holds(CHANGE)
     phones.wait(29)
     assert not phones.got["tech"]
+    assert not phones.monitor.status(phones.now).unreachable
     phones.wait(120)
     phones.restart()
+    assert phones.monitor.status(phones.now).unreachable == [
+        "Messages have not reached ben since Tuesday 3 March at 12:00."
+    ]
     phones.wait(60)
     phones.down = set()
     phones.wait(15)
+    assert not phones.monitor.status(phones.now).unreachable
     for name, skip in (("anna", 1), ("tech", 0)):
         first, second = (letter.body for letter in phones.got[name][skip:])
         assert first.startswith("Messages have not reached ben since Tuesday 3 March at 12:00.")
