@@ -1,6 +1,7 @@
 """The real daemon in a process of its own, on the real clock or on one that the test sets."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -131,7 +132,7 @@ def _run_patched(folder, patch, *arguments):
 
         Clock.now, Clock.uptime = now, lambda _: last["uptime"]
     schedule.CHECK_EVERY_S = 0.2
-    exec(patch)
+    exec(patch, {"os": os, "schedule": schedule})
     return main(list(arguments))
 
 

@@ -28,6 +28,8 @@ def analyse(job: NightJob, diary: Diary) -> NightResult:
     last = min(job.through, first + timedelta(days=MAX_DAYS_A_JOB - 1))
     for day in dates(first, last):
         news = (job.through - day).days < NEWS_DAYS and not (learnt.quiet_through and day <= learnt.quiet_through)
+        if news:
+            learnt.routine.told, learnt.told_before = learnt.told_before | learnt.routine.told, {}
         with _surviving(result):
             record, findings = review_day(diary, day, learnt.days, thorough=news)
             result.days.append(record)

@@ -77,6 +77,11 @@ def main(argv: list[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 1
+    except Exception as error:
+        if not hasattr(cause := getattr(error, "orig", error), "sqlite_errorcode"):
+            raise
+        print(f"The database: {cause}. Check the free space; the daemon replaces a damaged file.", file=sys.stderr)
+        return 1
     return status
 
 

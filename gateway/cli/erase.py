@@ -8,7 +8,7 @@ from pathlib import Path
 from gateway.cli.asking import config_in_force, lock
 from gateway.config.settings import Config
 from gateway.model.errors import InputError
-from gateway.store.backups import backup_folder, backups_in
+from gateway.store.backup_files import backup_folder, backups_in
 from gateway.store.database import files_of
 from gateway.technician.connection import BrokerError, Connection
 
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _recorded(config: Config) -> list[Path]:
     data, folder, home = config.data_dir, backup_folder(config), config.home.name
     backups = [*data.rglob("adl-gateway-*.zip"), *backups_in(folder, home), *folder.glob(f".partial-{home}.*")]
-    paths = [*backups, *files_of(data), *data.glob("set-aside-*"), *data.glob(".partial-*")]
+    paths = [*backups, *files_of(data), data / "page.key", *data.glob("set-aside-*"), *data.glob(".partial-*")]
     return [path for path in dict.fromkeys(paths) if path.exists()]
 
 

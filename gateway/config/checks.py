@@ -23,6 +23,7 @@ from gateway.config.settings import (
     Source,
     Web,
 )
+from gateway.config.tls import tls_context
 from gateway.model.rooms import plain_name
 
 MAX_DEVICES = 200
@@ -123,6 +124,12 @@ def _mqtt(mqtt: Mqtt) -> Problems:
             yield name, "has no effect without 'tls: true'."
         elif path and not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where it may not look
             yield name, f"there is no file {path}, or it may not be read."
+    files = [path for path in (mqtt.ca_file, mqtt.cert_file, mqtt.key_file) if path]
+    if mqtt.tls and files and all(map(os.path.isfile, files)):
+        try:
+            tls_context(mqtt)
+        except OSError as error:
+            yield "tls", f"the certificate files cannot be used: {error}."
 
 
 def _web(web: Web) -> Problems:

@@ -12,8 +12,8 @@ from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from gateway.config.settings import Config, Mqtt
+from gateway.config.tls import tls_context
 from gateway.daemon.loop import Loop
-from gateway.model.errors import InputError
 
 KEEPALIVE_S = 30
 LONGEST_RETRY_S = 15
@@ -28,13 +28,7 @@ def make_client(mqtt: Mqtt, client_id: str, persistent: bool = False) -> Client:
     if mqtt.username:
         client.username_pw_set(mqtt.username, mqtt.password)
     if mqtt.tls:
-        try:
-            context = ssl.create_default_context(cafile=mqtt.ca_file)
-            if mqtt.cert_file:
-                context.load_cert_chain(mqtt.cert_file, mqtt.key_file, password="")
-        except OSError as error:
-            raise InputError(f"mqtt: the certificate files cannot be used: {error}.") from None
-        client.tls_set_context(context)
+        client.tls_set_context(tls_context(mqtt))
     return client
 
 
@@ -53,6 +47,7 @@ class Broker:
         self._connecting, self._closed, self._heard = False, False, False
         self._retry_at, self._retry_s = 0.0, 0.25
         self._filters: set[str] = set()
+        self._subscription: int | None = None
         self._confirmations: dict[int, Callable[[], None]] = {}
         client = self._client = make_client(config.mqtt, config.client_id, persistent=True)
         client.manual_ack_set(True)
@@ -60,7 +55,7 @@ class Broker:
         client.enable_logger(logging.getLogger("paho"))
         client.suppress_exceptions = True
         client.on_connect = lambda _client, _data, _flags, reason, _properties: self._answered(reason)
-        client.on_subscribe = lambda _client, _data, _mid, reasons, _properties: self._subscribed(reasons)
+        client.on_subscribe = lambda _client, _data, mid, reasons, _properties: self._subscribed(mid, reasons)
         client.on_publish = lambda _client, _data, mid, _reason, _properties: self._confirmed(mid)
         client.on_message = self._received
         self.ack = client.ack
@@ -90,10 +85,13 @@ class Broker:
 
     def subscribe(self, filters: list[str]) -> None:
         if self.connected:
-            self._client.subscribe([(each, 1) for each in filters])
+            _, self._subscription = self._client.subscribe([(each, 1) for each in filters])
             if dropped := self._filters - set(filters):
                 self._client.unsubscribe(list(dropped))
             self._filters = set(filters)
+
+    def ask_for_retained(self, topic: str) -> None:
+        self._client.subscribe(topic, 1)
 
     def publish(
         self, topic: str, payload: str | bytes, retain: bool = False, then: Callable[[], None] | None = None
@@ -136,7 +134,10 @@ class Broker:
             self.connected = True
             self._on_connect()
 
-    def _subscribed(self, reasons: list[ReasonCode]) -> None:
+    def _subscribed(self, mid: int, reasons: list[ReasonCode]) -> None:
+        self._heard = True
+        if mid != self._subscription:
+            return
         if any(reason.is_failure for reason in reasons):
             log.error("The broker refuses a subscription. Let this login read the devices' topics.")
         self._retry_s = 0.25

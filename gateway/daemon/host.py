@@ -16,6 +16,9 @@ class Host(Protocol):
     monitor: Monitor
     """A reload replaces it, so do not hold on to it."""
 
+    @property
+    def just_booted(self) -> bool: ...
+
     def now(self) -> float: ...
 
     def obey(self, command: Command, via: str) -> Outcome: ...

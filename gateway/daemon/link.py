@@ -7,14 +7,13 @@ from functools import partial
 import msgspec
 from paho.mqtt.client import MQTTMessage
 
-from gateway.alerts.wording import Wording
 from gateway.daemon.backlog import Backlog
 from gateway.daemon.broker import KEEPALIVE_S, Broker
+from gateway.daemon.command_topic import CommandTopic
 from gateway.daemon.host import Host
 from gateway.daemon.receipts import WINDOW, Receipts
-from gateway.model.commands import parse_command
-from gateway.model.errors import InputError
 from gateway.model.events import Message
+from gateway.model.time import NEVER
 from gateway.monitor.core import PROMPT
 
 log = logging.getLogger(__name__)
@@ -29,14 +28,15 @@ class Link:
         """A QoS 0 message awaits its commit, and the broker will not send it again."""
         self.on_connect: list[Callable[[], None]] = []
         self._host, self._topic = host, config.topic
-        self._command, self._marker = f"{config.topic}/command", f"{config.topic}/marker"
+        self._marker = f"{config.topic}/marker"
+        self._commands = CommandTopic(host, self.broker, self._marker)
         self._last_traffic = 0.0
         self._sent: set[int] = set()
         self._status = b""
         self._bad_payloads = 0
 
     def subscribe(self) -> None:
-        self.broker.subscribe([*self._host.monitor.listener.subscriptions, self._command, self._marker])
+        self.broker.subscribe([*self._host.monitor.listener.subscriptions, self._commands.topic, self._marker])
 
     def publish_records(self) -> None:
         """Call only when they are committed, or cannot be."""
@@ -50,6 +50,7 @@ class Link:
 
     def tick(self, now: float) -> None:
         monitor = self._host.monitor
+        self._commands.tick()
         if self.backlog.overdue and self.broker.connected:
             log.warning("The marker on %s did not come back: a full queue, or the broker's ACL.", self._marker)
             self._end_backlog(now)
@@ -66,7 +67,8 @@ class Link:
         now = self._last_traffic = self._host.now()
         self._status = b""
         self.subscribe()
-        self.broker.publish(self._marker, self.backlog.begin(self._host.monitor.calendar.unseen_since() or now, now))
+        since = self._host.monitor.calendar.unseen_since() or now
+        self.broker.publish(self._marker, self.backlog.begin(since, NEVER if self._host.just_booted else now - since))
         for _ in range(WINDOW):  # Their return shows how many messages the broker lets go unacknowledged.
             self.broker.publish(self._marker, b"")
         self.publish_records()
@@ -87,14 +89,17 @@ class Link:
         now = self._last_traffic = self._host.now()
         try:
             topic = message.topic
-            if topic == self._command:
-                self._obey(message)
+            self.backlog.note_message()
+            if topic == self._commands.topic:
+                self._commands.take(bytes(message.payload), bool(message.retain), self.backlog.queued_since is not None)
             elif topic != self._marker:
                 queued_since = None if message.retain else self.backlog.queued_since
                 self._host.monitor.hear(Message(now, topic, bytes(message.payload), bool(message.retain), queued_since))
                 self.unrepeatable |= not message.qos
             elif self.backlog.ends_with(bytes(message.payload)):
                 self._end_backlog(now)
+            else:
+                self._commands.marker_arrived(bytes(message.payload))
         except Exception:
             log.exception("A message could not be handled; the watch goes on.")
 
@@ -103,15 +108,3 @@ class Link:
         self.receipts.backlog_over()
         self._host.monitor.regain_sight(now)
         self._host.loop.post(lambda: self.tick(self._host.now()))
-
-    def _obey(self, message: MQTTMessage) -> None:
-        if not message.payload:
-            return  # Someone has cleared a retained command.
-        try:
-            if message.retain:
-                raise InputError("A retained command is never obeyed. Clear it with an empty retained message.")
-            outcome = self._host.obey(parse_command(bytes(message.payload)), "mqtt")
-            result = {"ok": outcome.ok, "message": Wording(self._host.monitor.config).sentences([outcome.text])}
-        except InputError as error:
-            result = {"ok": False, "message": str(error)}
-        self.broker.publish(f"{self._command}/result", msgspec.json.encode(result))

@@ -10,7 +10,6 @@ import msgspec
 
 from gateway.config import last_good
 from gateway.daemon import control, systemd
-from gateway.daemon.broker import make_client
 from gateway.daemon.children import end_children
 from gateway.daemon.clock import Clock, JumpDetector
 from gateway.daemon.courier import Courier
@@ -74,7 +73,13 @@ class Service:
             self._start_parts()
             systemd.notify("READY=1")
             while not self._stopping:
-                self._turn()
+                try:
+                    self._turn()
+                except STORE_ERRORS as error:
+                    log.exception("The store could not be read; the watch goes on.")
+                    if is_damage(error):
+                        self.replace_damaged_store()
+                    self.loop.wait([], [], TICK_S)
             systemd.notify("STOPPING=1")
             self._parts.close()
             self.commit(everything=True)
@@ -85,12 +90,19 @@ class Service:
         """Safe from any thread, and from a signal handler."""
         self.loop.post(lambda: setattr(self, "_stopping", True))
 
+    @property
+    def just_booted(self) -> bool:
+        """A Pi wakes at about the time it stopped, so its clock cannot tell how long it was off."""
+        return self._clock.uptime() < 10 * MINUTE
+
     def now(self) -> float:
         """The time, with any jump of the clock already taken into account."""
         now = self._clock.now()
-        if jump := self._jumps.check(now, self.monitor.watches.life.deadline != self._deadline_at_start):
+        life = self.monitor.watches.life
+        heard_live = life.deadline != self._deadline_at_start and not (life.last_life and life.last_life.undated)
+        if jump := self._jumps.check(now, heard_live):
             log.warning("The clock jumped by %+.0f s.", jump.after - jump.before)
-            if self.monitor.watches.life.deadline == self._deadline_at_start and self._deadline_at_start:
+            if life.deadline == self._deadline_at_start and self._deadline_at_start:
                 self._deadline_at_start += jump.unreal_s
             self.monitor.clock_jumped(jump.before, jump.after, jump.unreal_s)
             if self._schedule:
@@ -133,9 +145,6 @@ class Service:
             self.commit(everything=True)
             if self.keeper.failing:
                 raise OSError("The store cannot be written, so a reload would lose what is held in memory.")
-            same_broker = (settings.config.mqtt, settings.config.topic) == (before.config.mqtt, before.config.topic)
-            if not same_broker:
-                make_client(settings.config.mqtt, "check")
         except InputError as error:
             self.settings = last_good.InForce(before.config, before.files, str(error))
             self._note_settings()
@@ -143,7 +152,7 @@ class Service:
             raise
         self.settings = settings
         self._restart_monitor()
-        if same_broker:
+        if (settings.config.mqtt, settings.config.topic) == (before.config.mqtt, before.config.topic):
             self.link.subscribe()
         else:
             self.link.broker.close()

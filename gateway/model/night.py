@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from gateway.model.days import DayMemory, DayRecord
 from gateway.model.findings import Finding
-from gateway.model.months import MonthRecord, RoutineMemory
+from gateway.model.months import MonthRecord, RoutineMemory, Told
 from gateway.model.waits import Waits
 
 
@@ -17,6 +17,8 @@ class Learnt(Struct, kw_only=True):
     """The last day that has been reviewed."""
     quiet_through: date | None = None
     """Days up to this one came by import: they are learnt from, and raise no alert."""
+    told_before: dict[str, Told] = {}
+    """While the past is being learnt anew: the changes that the caregiver knows of."""
     waits: Waits | None = None
     days: DayMemory = field(default_factory=DayMemory)
     routine: RoutineMemory = field(default_factory=RoutineMemory)

@@ -117,7 +117,7 @@ class Answers:
                 if not modes:
                     raise _RefusedError("no_mode")
                 for mode in modes:
-                    self._calendar.end_mode(mode, now)
+                    self._calendar.end_mode(mode, now, now)
                 return phrase("answers.back", by=by)
             case Name():
                 self._changes.periods += self._named(command, now)
@@ -136,7 +136,7 @@ class Answers:
         last = command.until or first + timedelta(days=USUAL_ABSENCE_DAYS if kind is PeriodKind.AWAY else 0)
         start, end = self._span(first, last)
         self._calendar.set_mode(_bounded(Period(kind, now if first == today else start, end)), now)
-        return phrase(f"answers.{kind}", by=by, since=str(first), until=str(last))
+        return phrase(f"answers.{kind}", by=by, since=str(first), until=str(last), count=(last - first).days + 1)
 
     def _named(self, command: Name, now: float) -> list[Period]:
         today, name = local_date(now, self._zone), command.name.strip()

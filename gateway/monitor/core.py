@@ -19,12 +19,13 @@ from gateway.model.night import NightJob, NightResult
 from gateway.model.periods import Period, PeriodKind
 from gateway.model.readings import DeviceState, Reading
 from gateway.model.rooms import plain_name
-from gateway.model.status import Mode, OpenAlert, SignOfLife, State, Status
+from gateway.model.status import Mode, OpenAlert, SignOfLife, Status
 from gateway.model.time import HOUR, MINUTE, NEVER, instant_at, local_date, next_time_of_day
 from gateway.monitor.answers import Answers
 from gateway.monitor.calendar import Calendar, steady_since
+from gateway.monitor.daily import DAILY_MESSAGE_S, MORNING_BEGINS_S, STALE_S, daily_text
 from gateway.monitor.nights import ANALYSIS, Nights
-from gateway.monitor.overview import DAILY_MESSAGE_S, MORNING_BEGINS_S, is_blinding, rising, state_of
+from gateway.monitor.overview import is_blinding, state_of
 from gateway.monitor.records import event_record
 from gateway.monitor.state import Documents, MonitorState
 from gateway.monitor.watches import HEALTH, LONG_STAY, Watches
@@ -32,7 +33,6 @@ from gateway.store.reader import Reader
 
 BLIND_AFTER_S = 10 * MINUTE
 """Longer than a restart or an upgrade of the broker takes."""
-DAILY_MESSAGE_STALE_S = 8 * HOUR
 FIRST_LEARNING_DAYS = 21
 MAX_PUBLICATIONS = 500
 """While the broker is away, the oldest records give way."""
@@ -86,10 +86,12 @@ class Monitor:
 
     def take(self, events: Iterable[Event], now: float) -> None:
         for event in events:
-            if self.calendar.modes and not self._passes_modes(event, now):
+            if self.calendar.was_paused(event.time):
                 if event.kind not in STARTS:
                     self.watches.observe(event, now)  # Or what was on before the pause would seem on for ever.
                 continue
+            if self.calendar.modes:
+                self._notice_return(event, now)
             self.changes.events.append(event)
             self.watches.observe(event, now)
             if self._on_record:
@@ -187,7 +189,7 @@ class Monitor:
         self.changes.alerts.update(self.book.open)
         self.changes.deliveries.update(self.outbox.waiting)
         self.changes.publications.update(self.publications)
-        self.changes.periods += self.calendar.modes
+        self.changes.periods += self.calendar.under_way()
 
     def status(self, now: float) -> Status:
         config, wording, last = self.config, Wording(self.config), self.watches.life.last_life
@@ -217,6 +219,7 @@ class Monitor:
             learning_until=learning_until,
             last_backup=local(self.own.last_backup) if self.own.last_backup else None,
             bad_payloads=self.listener.bad_payloads,
+            unreachable=[wording.say(each) for each in self.outbox.unreachable()],
         )
 
     @property
@@ -250,17 +253,14 @@ class Monitor:
                 self.changes.periods.append(Period(PeriodKind.MOVED, 0, now, key))
             self.own.places[key] = place
 
-    def _passes_modes(self, event: Event, now: float) -> bool:
-        if self.calendar.in_force(event.time, PeriodKind.PAUSED):
-            return False
+    def _notice_return(self, event: Event, now: float) -> None:
         away, last = self.calendar.in_force(event.time, PeriodKind.AWAY), self.watches.life.last_life
         if away and event.kind in STARTS and event.device in self._living:
-            since = steady_since(self.own.seen_while_away, away, last.time if last else 0, event.time)
+            since = steady_since(self.own.seen_while_away, away, last.time if last else 0, event.time, self.config.zone)
             if since is not None:
-                self.calendar.end_mode(away, since)
+                self.calendar.end_mode(away, since, now)
                 self.outbox.announce([phrase("answers.is_back", since=since)], now)
                 self._follow_modes(now)
-        return True
 
     def _follow_modes(self, now: float) -> None:
         for mode in self.calendar.take_ended(now):
@@ -300,12 +300,9 @@ class Monitor:
         if due is not None and now < due:
             return due
         self.own.next_daily = next_time_of_day(now, DAILY_MESSAGE_S, zone)
-        if due is not None and now - due < DAILY_MESSAGE_STALE_S and self.config.notify:
+        if due is not None and now - due < STALE_S and self.config.notify:
             lifted, deadline = self.watches.lifted, self.watches.deadline
             state, text = state_of(self.config, self.book.open.values(), self.seeing, lifted, self._learning_until(now))
             morning = self._past.starts(instant_at(local_date(now, zone), MORNING_BEGINS_S, zone), now)
-            up = None if lifted else rising([time for time, device in morning if device in self._living])
-            if up is None and deadline and state in (State.USUAL, State.LEARNING):
-                text = phrase("status.not_up_yet", deadline=deadline)
-            self.outbox.send_daily([phrase("status.up", time=up), text] if up else [text], now)
+            self.outbox.send_daily(daily_text(self.config, state, text, deadline, morning), now)
         return self.own.next_daily

@@ -9,7 +9,7 @@ from gateway.config.settings import Config
 from gateway.model.changes import Changes, Record
 from gateway.model.findings import AlertKind, Finding, phrase
 from gateway.model.night import Learnt, NightJob, NightResult
-from gateway.model.time import HOUR, MINUTE, Month, instant_at, local_date, second_of_day
+from gateway.model.time import DAY, HOUR, MINUTE, Month, instant_at, local_date, second_of_day
 from gateway.monitor.records import day_record, month_record
 
 NIGHT_RUN_S = 4 * HOUR
@@ -34,6 +34,7 @@ class Nights:
         self._running: NightJob | None = None
         self._failures = 0
         self._not_before = 0.0
+        self._behind_since: float | None = None
 
     @property
     def due(self) -> float:
@@ -44,14 +45,20 @@ class Nights:
     def next_job(self, now: float, reporting: frozenset[str]) -> NightJob | None:
         """The job to run now, if any. Hand its result to `finish`."""
         if self.learnt.through and self.learnt.through > local_date(now, self._zone):
-            self.relearn(now)
+            # A clock that is behind is soon put right. One that stays there was ahead before.
+            self._behind_since = self._behind_since or now
+            if now - self._behind_since >= DAY:
+                self.relearn(now)
+        else:
+            self._behind_since = None
         if self._running or now < self.due:
             return None
         self._running = NightJob(now=now, through=self._last_full_day(now), learnt=self.learnt, reporting=reporting)
         return self._running
 
     def fresh_start(self, now: float) -> Learnt:
-        return Learnt(quiet_through=self._last_full_day(now), waits=self.learnt.waits)
+        told = self.learnt.told_before | self.learnt.routine.told
+        return Learnt(quiet_through=self._last_full_day(now), waits=self.learnt.waits, told_before=told)
 
     def relearn(self, now: float) -> None:
         """The past is not what was reviewed: history was imported, or a clock that ran ahead was put right."""

@@ -1,6 +1,6 @@
 """How things stand, in a sentence and in detail."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
 
 from gateway.config.settings import Config
@@ -8,11 +8,7 @@ from gateway.model.alerts import Alert
 from gateway.model.findings import AlertKind, Audience, Phrase, phrase
 from gateway.model.periods import Period, PeriodKind
 from gateway.model.status import State
-from gateway.model.time import HOUR, MINUTE, local_date
-
-MORNING_BEGINS_S = 4 * HOUR
-DAILY_MESSAGE_S = 10 * HOUR
-BACK_TO_BED_S, STAYED_UP_S = 60 * MINUTE, 20 * MINUTE
+from gateway.model.time import local_date
 
 
 def uncovered(config: Config) -> list[Phrase]:
@@ -41,15 +37,3 @@ def state_of(
 
 def is_blinding(alert: Alert) -> bool:
     return alert.finding.kind is AlertKind.BLIND
-
-
-def rising(signs_of_life: Sequence[float]) -> float | None:
-    """When the morning began: a short trip to the bathroom with more sleep after it is not getting up."""
-    began = previous = None
-    for time in signs_of_life:
-        if began is None or previous is None or time - previous > BACK_TO_BED_S:
-            began = time
-        if time - began >= STAYED_UP_S:
-            break
-        previous = time
-    return began

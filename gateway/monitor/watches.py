@@ -40,8 +40,11 @@ class Watches:
         self._all: dict[str, Watcher] = {SILENCE: self._silence, LONG_STAY: self._long_stay, HEALTH: self._health}
         if config.rules or book.held_by(RULES):
             self._all[RULES] = RulesWatch(config, documents.take(RULES, RulesState))
+        elif RULES in documents.stored:
+            documents.live[RULES] = RulesState()  # Or a rule written later would judge by what was seen long ago.
         self._config, self._own, self._book, self._past = config, own, book, past
         self._failed: dict[str, float] = {}
+        self._broke_silence: Event | None = None
         self.recheck(-NEVER)
 
     @property
@@ -61,11 +64,14 @@ class Watches:
         self._silence.waits = self._long_stay.waits = waits
 
     def observe(self, event: Event, now: float) -> None:
+        overdue = (self.life.deadline or NEVER) <= now
         for name, watcher in self._all.items():
             try:
                 watcher.observe(event)
             except Exception:
                 self._fail(name, now)
+        if overdue and self._broke_silence is None and self.life.last_life is event:
+            self._broke_silence = event
 
     def advance(self, now: float) -> None:
         for name, watcher in self._all.items():
@@ -109,8 +115,13 @@ class Watches:
             all_clear = self._all_clear()
             # A clock that jumps renames a silence, which is the same one for all that.
             findings = [held[0].finding] if findings else []
-        elif name == SILENCE and findings:
-            findings = [self._with_doubts(findings[0], now)]
+        elif name in (SILENCE, RULES) and findings:
+            told = {alert.finding.key for alert in self._book.held_by(name)}
+            findings = [
+                self._with_doubts(f, now) if f.key not in told and _is_about_absence(f) else f for f in findings
+            ]
+        if name == SILENCE:
+            self._broke_silence = None
         self._book.reconcile(name, findings, now, all_clear)
         if self._failed.get(name, -NEVER) + RETRY_S <= now and (self._failed or self._book.held_by(FAILURE)):
             self._failed.pop(name, None)
@@ -132,10 +143,10 @@ class Watches:
         if finding.kind is not AlertKind.RULE:
             return finding.kind in (AlertKind.SILENCE, AlertKind.LONG_STAY)
         paused = self.lifted is not None and self.lifted.kind is PeriodKind.PAUSED
-        return paused or RuleKind.NOTHING_BY in finding.key.split(":")
+        return paused or _is_about_absence(finding)
 
     def _all_clear(self) -> Phrase | None:
-        last = self.life.last_life
+        last = self._broke_silence or self.life.last_life
         if last is None:
             return None
         device = self._config.devices.get(last.device)
@@ -165,3 +176,8 @@ class Watches:
         text, all_clear = [phrase("alerts.detector_failed")], phrase("alerts.works_again")
         finding = Finding(kind=AlertKind.BLIND, key=FAILURE, text=text, all_clear=all_clear)
         self._book.reconcile(FAILURE, [finding] if self._failed else [], now)
+
+
+def _is_about_absence(finding: Finding) -> bool:
+    """It rests on something that did not happen, which may only have gone unseen."""
+    return finding.kind is AlertKind.SILENCE or finding.key.startswith(f"rule:{RuleKind.NOTHING_BY}:")

@@ -1,7 +1,6 @@
 """Backups: one zip file with a checked copy of the database and the configuration that was in force."""
 
 import os
-import re
 import shutil
 import sqlite3
 import zipfile
@@ -12,44 +11,26 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
 from sqlalchemy.exc import DBAPIError
 
 from gateway.config.settings import Config
 from gateway.model.changes import Changes
 from gateway.model.errors import InputError
+from gateway.store.backup_files import STAMP, all_backups, backup_folder, backups_in, made_at
 from gateway.store.database import DATABASE, DamagedError, connect, files_of, is_damage
 from gateway.store.migrate import migrate
 from gateway.store.schema import deliveries, publications
 from gateway.store.writer import Store
 
-_STAMP = "%Y%m%dT%H%M%SZ"
 _OUTDATED_STATE = ("silence", "long_stay", "rules", "delivered")
-
-
-def backup_folder(config: Config) -> Path:
-    return config.backup.directory or config.data_dir / "backups"
-
-
-def backups_in(folder: Path, home: str) -> list[Path]:
-    """The oldest first. Several homes may share a folder."""
-    pattern = re.compile(rf"adl-gateway-{re.escape(home)}-\d{{8}}T\d{{6}}Z\.zip")
-    return sorted(path for path in folder.glob("adl-gateway-*.zip") if pattern.fullmatch(path.name))
-
-
-def all_backups(config: Config) -> list[Path]:
-    folders = {backup_folder(config), config.data_dir / "backups"}
-    return sorted((path for folder in folders for path in backups_in(folder, config.home.name)), key=made_at)
-
-
-def made_at(backup: Path) -> float:
-    return datetime.strptime(backup.stem.rpartition("-")[2], _STAMP).replace(tzinfo=UTC).timestamp()
 
 
 def make_backup(config: Config, settings: dict[str, bytes], now: float, folder: Path | None = None) -> Path:
     """Only the configured folder is rotated. Its parent must exist, since a missing one is an unplugged drive."""
     into = folder or backup_folder(config)
     into.mkdir(mode=0o700, exist_ok=True)
-    target = into / f"adl-gateway-{config.home.name}-{datetime.fromtimestamp(now, UTC):{_STAMP}}.zip"
+    target = into / f"adl-gateway-{config.home.name}-{datetime.fromtimestamp(now, UTC):{STAMP}}.zip"
     for leftover in into.glob(f".partial-{config.home.name}.*"):
         shutil.rmtree(leftover, ignore_errors=True)
     with TemporaryDirectory(prefix=f".partial-{config.home.name}.", dir=into) as scratch:
@@ -114,7 +95,7 @@ def set_aside(data_dir: Path, now: float) -> Path | None:
         return None
     for old in sorted(data_dir.glob("set-aside-*"))[1:-1]:
         shutil.rmtree(old)
-    folder = data_dir / f"set-aside-{datetime.fromtimestamp(now, UTC):{_STAMP}}"
+    folder = data_dir / f"set-aside-{datetime.fromtimestamp(now, UTC):{STAMP}}"
     folder.mkdir(exist_ok=True)
     for path in present:
         path.replace(folder / path.name)
@@ -129,19 +110,20 @@ def _checked_copy(source: Path) -> bytes:
                 connection.connection.backup(copy)
                 copy.executescript("PRAGMA temp_store = MEMORY; VACUUM")  # Leaves no trace of what was deleted.
                 return copy.serialize()
-    except DBAPIError as error:
+    except (DBAPIError, sqlite3.Error) as error:
         if not is_damage(error):
             raise
     raise DamagedError("the database is damaged")
 
 
 def _drop_unfinished(path: Path, now: float) -> None:
-    """What was under way when the backup was made is long over, and its deadline says nothing about today."""
+    """What was under way when the backup was made may be over: an absence must not lift the watch again."""
     with closing(Store(connect(path))) as store, store.writing():
         lapsed = store.open_alerts()
         for alert in lapsed:
             alert.closed, alert.next_step = now, None
-        store.write(Changes(alerts={alert.id: alert for alert in lapsed}))
+        ended = [replace(each, end=max(each.start, now)) for each in store.periods(now)]
+        store.write(Changes(alerts={alert.id: alert for alert in lapsed}, periods=ended))
         store.forget_state(_OUTDATED_STATE)
         for queue in (deliveries, publications):
             store.connection.execute(queue.delete())

@@ -49,14 +49,18 @@ def connect(path: Path | None, read_only: bool = False, immutable: bool = False)
     return engine.connect()
 
 
-def is_current(path: Path) -> bool:
-    """Whether the file exists and has this release's schema."""
+def revision_of(path: Path) -> str | None:
+    """That of the file's schema; `None` where there is no file, or an empty one."""
     if not path.exists():
-        return False
+        return None
     with connect(path, read_only=True) as connection:
         if not connection.scalar(text("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'")):
-            return False
-        return bool(connection.scalar(text("SELECT version_num FROM alembic_version")) == schema.REVISION)
+            return None
+        return str(connection.scalar(text("SELECT version_num FROM alembic_version")))
+
+
+def is_current(path: Path) -> bool:
+    return revision_of(path) == schema.REVISION
 
 
 def is_damage(error: BaseException) -> bool:

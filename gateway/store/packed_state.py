@@ -11,7 +11,7 @@ _STEP_BYTES = 250
 
 
 def pack(documents: dict[str, bytes]) -> bytes:
-    packed = zlib.compress(msgspec.msgpack.encode(documents), level=1)
+    packed = zlib.compress(msgspec.msgpack.encode(documents))
     return packed + bytes(-len(packed) % _STEP_BYTES)
 
 

@@ -16,7 +16,7 @@ from gateway.model.events import Event
 from gateway.model.months import MonthRecord
 from gateway.model.night import Learnt
 from gateway.model.periods import Period, PeriodKind
-from gateway.model.time import NEVER
+from gateway.model.time import NEVER, Month
 from gateway.store import schema
 from gateway.store.database import DATABASE, connect
 from gateway.store.packed_state import unpack
@@ -65,8 +65,9 @@ class Reader:
             for time_ms, device, kind, undated in self.connection.execute(_EVENTS, _span(start, end)).yield_per(2000):
                 yield Event(time_ms / 1000, keys[device], _KINDS[kind], bool(undated))
 
-    def periods(self, start: float = -NEVER, end: float = NEVER) -> list[Period]:
+    def periods(self, start: float = -NEVER, end: float = NEVER, kinds: Sequence[PeriodKind] = ()) -> list[Period]:
         query = select(periods.c.kind, periods.c.start, periods.c.end, periods.c.device, periods.c.note)
+        query = query.where(periods.c.kind.in_(kinds)) if kinds else query
         rows = self._rows(query.where(periods.c.end >= start, periods.c.start < end).order_by(periods.c.start))
         return [Period(PeriodKind(kind), *rest) for kind, *rest in rows]
 
@@ -104,6 +105,13 @@ class Reader:
         """The last `limit` of them, in order of time."""
         query = select(schema.months.c.document).order_by(schema.months.c.key.desc()).limit(limit)
         return self._documents(query, MonthRecord)[::-1]
+
+    def months_from(self, first: Month, last: Month) -> Iterator[MonthRecord]:
+        """Decoded one at a time, since a report may span twenty years."""
+        query = select(schema.months.c.document).where(schema.months.c.key.between(str(first), str(last)))
+        with self._reading():
+            for document in self.connection.scalars(query.order_by("key")):
+                yield msgspec.json.decode(document, type=MonthRecord)
 
     def learnt(self) -> Learnt:
         return next(iter(self._documents(select(schema.learnt.c.document), Learnt)), None) or Learnt()

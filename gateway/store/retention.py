@@ -1,7 +1,5 @@
 """Deleting what is older than the retention period."""
 
-from datetime import date
-
 from sqlalchemy import delete
 
 from gateway.config.settings import Config
@@ -17,13 +15,11 @@ def expire(store: Store, config: Config, now: float) -> None:
     if config.retention_days is None:
         return
     zone, cutoff = config.zone, now - config.retention_days * DAY
-    references = [(each.first_day, each.last_day) for each in store.learnt().routine.references]
-    kept_days = [(date.fromisoformat(first), date.fromisoformat(last)) for first, last in references]
-    kept_days += [(month.first_day, month.last_day) for month in config.analysis.reference_months]
+    kept = {Month.parse(month) for each in store.learnt().routine.references for month in each.needed_months}
     old_events = delete(events).where(events.c.time_ms < milliseconds(cutoff))
     old_periods = delete(periods).where(periods.c.end < cutoff, periods.c.kind != PeriodKind.NEW_NORMAL)
-    for first, last in kept_days:
-        start, end = instant_at(first, -DAY, zone), instant_at(last, 2 * DAY, zone)
+    for month in kept | set(config.analysis.reference_months):
+        start, end = instant_at(month.first_day, -DAY, zone), instant_at(month.last_day, 2 * DAY, zone)
         old_events = old_events.where(~events.c.time_ms.between(milliseconds(start), milliseconds(end)))
         old_periods = old_periods.where((periods.c.end < start) | (periods.c.start > end))
     with store.writing():

@@ -6,7 +6,8 @@ import pytest
 
 from gateway.cli import COMMANDS, main
 from gateway.config.loading import load_config
-from gateway.store.backups import backups_in, make_backup
+from gateway.store.backup_files import backups_in
+from gateway.store.backups import make_backup
 from tests.daemons import TOPIC, Daemon, command
 from tests.mosquitto import wait_until
 
@@ -99,3 +100,15 @@ def test_erase_asks_first_and_then_leaves_nothing_recorded(flat, tmp_path, broke
     late = broker.client(f"{TOPIC}/#")
     late.publish(f"{TOPIC}/end", "x")
     assert [message.topic for message in wait_until(lambda: late.messages)] == [f"{TOPIC}/end"]
+
+
+@pytest.mark.parametrize("name", ["status", "export", "away", "backup"])
+def test_a_damaged_database_is_named_without_a_traceback(flat, name):
+    (flat.data_dir / "gateway.db").write_bytes(b"junk" * 999)
+    done = flat.command(name)
+    assert (done.returncode, done.stderr.count("\n"), "database" in done.stderr) == (1, 1, True)
+
+
+def test_check_refuses_a_certificate_that_is_none(flat, tmp_path):
+    flat.write_settings(mqtt={"tls": True, "ca_file": str(tmp_path / "old.csv")})
+    assert "certificate files cannot be used" in flat.command("check").stderr

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from gateway.model.commands import Acknowledge, Away, Back, Fine, Name, NewNormal, Pause, Visitors
+from gateway.model.events import Event, EventKind
 from gateway.model.time import DAY, HOUR, MINUTE
 from tests.flats import DEVICES, at, config_of, motion
 from tests.replays import FAMILY, Flat
@@ -162,3 +163,53 @@ def test_a_rule_that_is_lifted_or_removed_does_not_claim_to_be_met(cause):
     else:
         flat.restart(config=config_of())
     assert cause in flat.updates(flat.alerts("rule")[0])[-1]["message"]
+
+
+def test_an_absence_corrected_to_have_ended_re_arms_the_watch():
+    flat = gone_away()
+    flat.wait(3 * DAY)
+    flat.obey(Away(since=date(2026, 3, 2), until=date(2026, 3, 3)))
+    assert flat.status.deadline is not None
+
+
+def test_extending_an_absence_from_its_last_day_keeps_the_days_before():
+    flat = gone_away()
+    flat.obey(Away(since=date(2026, 3, 6), until=date(2026, 3, 12)))
+    flat.wait(9 * DAY)
+    assert not flat.alerts("silence")
+
+
+@pytest.mark.parametrize("since", [None, date(2026, 3, 3)])
+def test_waking_at_home_on_the_day_of_leaving_is_no_return(since):
+    flat = Flat("2026-03-02T21:00")
+    flat.act("bedroom")
+    flat.obey(Away(since=since))
+    flat.replay.run_until(at("2026-03-03T07:00"))
+    for _ in range(12):
+        flat.act("kitchen")
+        flat.wait(20 * MINUTE)
+    flat.wait(2 * DAY)
+    assert flat.status.deadline is None
+
+
+def test_a_queued_event_from_within_a_pause_that_is_over_is_not_recorded():
+    flat = Flat()
+    flat.obey(Pause(hours=2))
+    flat.restart(after_s=3 * HOUR)
+    flat.monitor.take([Event(flat.now - 2 * HOUR, "hall", EventKind.MOTION)], flat.now)
+    flat.wait(0)
+    assert list(flat.store.events()) == []
+
+
+def test_the_daily_message_does_not_reassure_about_someone_who_never_stayed_up():
+    flat = Flat("2026-03-02T05:50", notify=FAMILY)
+    flat.act("bathroom")
+    flat.replay.run_until(at("2026-03-02T10:00"))
+    assert flat.told("son")[-1].startswith("Not seen up yet")
+
+
+def test_nothing_by_says_when_the_gateway_could_not_see():
+    flat = Flat("2026-03-02T03:00", rules=[{"rule": "nothing_by", "by": "10:00"}])
+    flat.monitor.lose_sight(flat.now)
+    flat.wait(8 * HOUR)
+    assert "could not see" in flat.alerts("rule")[0]["message"]

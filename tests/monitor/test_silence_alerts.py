@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 
 from gateway.model.commands import Acknowledge, Fine
+from gateway.model.events import Event, EventKind
 from gateway.model.time import DAY, HOUR, MINUTE
 from gateway.watch.health import HealthWatch
 from gateway.watch.long_stay import LongStayWatch
@@ -119,3 +120,13 @@ def test_a_failing_detector_is_reported_and_the_others_go_on(monkeypatch):
     assert flat.status.state == "cannot_see"
     flat.wait(DAY)
     assert len(flat.alerts("silence")) == 1
+
+
+def test_the_all_clear_goes_by_the_first_of_several_events_that_arrive_together():
+    flat = Flat()
+    flat.fall_silent()
+    flat.monitor.take(
+        [Event(flat.now, "front_door", EventKind.OPEN), Event(flat.now, "hall", EventKind.MOTION)], flat.now
+    )
+    flat.wait(0)
+    assert "Someone came in" in flat.updates(flat.alerts("silence")[0])[-1]["message"]
