@@ -1,6 +1,7 @@
 """Prints each table as Markdown once it is measured."""
 
 import argparse
+import compileall
 import os
 import re
 import socket
@@ -9,14 +10,15 @@ import sys
 from functools import partial
 
 from gateway.demo.resident import DEVICES
+from tests.daemons import ROOT
 from tests.mosquitto import program
 from tools.bench import day, history, streams
 from tools.bench.rig import Recipient, broker_in_scratch
 from tools.bench.subjects import Gateway, HomeAssistant
 
 STREAMS = {"burst": streams.burst, "paced": streams.paced, "kill": streams.kill, "start": streams.start}
-OWN = {"memory": history.memory, "day": day.real_day, "commands": history.without_history}
-PARTS = [*STREAMS, *OWN, "history"]
+OWN = {"memory": history.memory, "commands": history.without_history}
+PARTS = [*STREAMS, *OWN, "day", "history"]
 
 
 def main():
@@ -30,6 +32,7 @@ def main():
         parser.error(f"there is no part {', '.join(unknown)}")
     if arguments.home_assistant:
         _leave_the_network()
+    compileall.compile_dir(ROOT / "gateway", quiet=1)  # As an installation does.
     brokers = arguments.mosquitto or [program("mosquitto", "apt-get install mosquitto")]
     gateway = partial(Gateway, recipient=Recipient())
     flat, subjects = partial(gateway, devices=DEVICES), {Gateway.name: gateway}
@@ -39,12 +42,19 @@ def main():
         for broker in brokers if part == "burst" else brokers[:1]:
             if part in STREAMS:
                 columns = {name: _measure(STREAMS[part], subject, broker) for name, subject in subjects.items()}
-            elif part in OWN:
-                columns = {Gateway.name: _measure(OWN[part], flat, broker)}
             else:
-                trials = {f"{days} days": partial(history.with_history, days=days) for days in arguments.days}
+                trials = _own_trials(part, arguments.days)
                 columns = {name: _measure(trial, flat, broker) for name, trial in trials.items()}
             _print_table(f"{part}, Mosquitto {_version(broker)}, load {os.getloadavg()[0]:.1f}", columns)
+
+
+def _own_trials(part, lengths):
+    """By the title of their column."""
+    if part == "history":
+        return {f"{days} days": partial(history.with_history, days=days) for days in lengths}
+    if part == "day":
+        return {"All": day.real_day, "Without SQLite's index file": partial(day.real_day, write_back=False)}
+    return {Gateway.name: OWN[part]}
 
 
 def _leave_the_network():

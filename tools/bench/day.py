@@ -33,14 +33,14 @@ WRITEBACK_S = 30
 """Linux writes a mapped file this long after it became dirty (vm.dirty_expire_centisecs)."""
 
 
-def real_day(gateway):
+def real_day(gateway, write_back=True):
     import_days(gateway, HISTORY_DAYS)
     began, stored = time.time() + LEAD_S, gateway.stored()
     events = events_between(began, began + DAY - LEAD_S)
     plugs = [key for key, device in DEVICES.items() if device["kind"] == "plug"]
     messages = list(merge(messages_for(events), *(_telemetry(key, events, began) for key in plugs), key=_time_of))
     script = gateway.folder / "script"
-    script.write_bytes(pickle.dumps((messages, began, gateway.broker.port, gateway.database)))
+    script.write_bytes(pickle.dumps((messages, began, gateway.broker.port, gateway.database, write_back)))
     command = [sys.executable, "-m", __name__, script, "run", "--config", gateway.config]
     gateway.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     with ChildPeaks(gateway.process.pid) as peaks:
@@ -69,10 +69,10 @@ def _telemetry(plug, events, began):
 class Hurry:
     """Takes the place of the loop's sleep, in the daemon's own process."""
 
-    def __init__(self, messages, began, port, database):
+    def __init__(self, messages, began, port, database, write_back):
         self._messages, self._began, self._client = deque(messages), began, publisher(port)
         self._index_path, self._index = f"{database}-shm", None
-        self._header, self._dirty_since = b"", None
+        self._writes_back, self._header, self._dirty_since = write_back, b"", None
         self._skipped_s = 0.0
         self._before = None
         wall, steady, self._wait = time.time, time.monotonic, Loop.wait
@@ -86,7 +86,8 @@ class Hurry:
         if children._running or time.monotonic() < self._ready_at:
             self._wait(loop, readable, writable, min(timeout_s, 0.05))
             return
-        self._write_back(now)
+        if self._writes_back:
+            self._write_back(now)
         if self._before is None and now >= self._began:
             self._before = self._written()
         if now >= self._began + DAY:

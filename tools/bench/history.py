@@ -28,7 +28,9 @@ ANSWERS = (["away"], ["back"], ["visitors"], ["back"], ["pause"], ["back"], ["ne
 
 def with_history(gateway, days):
     recording, line = write_recording(gateway.folder / "events.csv", days), gateway.line
-    figures = {"`import`, with learning (s)": _seconds(line("import", recording))}
+    with ChildPeaks() as peaks:
+        figures = {"`import`, with learning (s)": _seconds(line("import", recording))}
+    figures["`import`, peak memory (MiB)"] = peaks.mib["import"]
     figures |= {"Events": gateway.stored(), "Database (MB)": gateway.stored_bytes() / 1e6}
     figures["`--help` (s)"] = _seconds([sys.executable, "-m", "gateway", "--help"], 3)
     figures["`check` (s)"] = _seconds(line("check"), 3)
@@ -126,4 +128,7 @@ def _nights(gateway):
             assert not result.failed
             learnt = result.learnt
             seconds.append(taken)
-    return {"A night's analysis (s)": max(seconds[1:]), "Its peak memory (MiB)": peaks.mib["analyse_night"]}
+    return {
+        "A night's analysis (s)": max(seconds[1:]),
+        "A night's analysis, peak memory (MiB)": peaks.mib["analyse_night"],
+    }

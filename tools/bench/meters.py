@@ -44,11 +44,17 @@ class ChildPeaks:
     def __exit__(self, *_):
         self._done.set()
 
+    def _children(self):
+        with suppress(OSError):  # A thread has just ended.
+            return " ".join(path.read_text() for path in self._tasks.glob("*/children")).split()
+        return []
+
     def _sample(self):
         while not self._done.wait(0.02):
-            with suppress(OSError, IndexError):  # It has just ended.
-                for child in " ".join(path.read_text() for path in self._tasks.glob("*/children")).split():
+            for child in self._children():
+                with suppress(OSError, IndexError, ValueError):  # It has just ended, or is not Python.
                     words = Path(f"/proc/{child}/cmdline").read_text().split("\0")
-                    if "gateway.daemon.children" in words:
-                        job = words[words.index("gateway.daemon.children") + 1].partition(":")[2]
+                    # After `-m` and a module come the command, or the daemon's `module:job`.
+                    job = words[words.index("-m") + 2].rpartition(":")[2]
+                    if job != "run":  # Between fork and exec, a child still looks like the daemon.
                         self.mib[job] = max(self.mib[job], peak_mib(child))
