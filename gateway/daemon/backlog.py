@@ -30,6 +30,10 @@ class Backlog:
         return now - self._awaited_since < (LONGEST_S if draining else PATIENCE_S)
 
     @property
+    def lasts(self) -> bool:
+        return self._marker is not None
+
+    @property
     def overdue(self) -> bool:
         now = time.monotonic()
         return self._marker is not None and (now - self._last_message > MARKER_WAIT_S or now - self._began > LONGEST_S)

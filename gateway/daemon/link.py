@@ -94,7 +94,8 @@ class Link:
                 self._commands.take(bytes(message.payload), bool(message.retain), self.backlog.queued_since is not None)
             elif topic != self._marker:
                 queued_since = None if message.retain else self.backlog.queued_since
-                self._host.monitor.hear(Message(now, topic, bytes(message.payload), bool(message.retain), queued_since))
+                payload, retained = bytes(message.payload), bool(message.retain)
+                self._host.monitor.hear(Message(now, topic, payload, retained, queued_since, self.backlog.lasts))
                 self.unrepeatable |= not message.qos
             elif self.backlog.ends_with(bytes(message.payload)):
                 self._end_backlog(now)

@@ -65,11 +65,15 @@ class Listener:
         except BadPayloadError as error:
             self._complain(ascii(message.topic), str(error))
             return []
+        if message.after_gap or message.queued_since is not None:
+            readings = [reading for reading in readings if not self._is_delivered_again(reading)]
         if message.queued_since is None:
             return readings
         self._backlog_until = message.time + BACKLOG_GRACE_S
         self._schedule()
-        return [reading for reading in readings if self._date(reading, message.queued_since)]
+        for reading in readings:
+            _date(reading, message.queued_since)
+        return readings
 
     def read(self, reading: Reading) -> list[Event]:
         if reading.online is not None or reading.listed is not None:
@@ -131,16 +135,10 @@ class Listener:
         self.bad_payloads += 1
         self.last_bad = f"{device}: {cause}"
 
-    def _date(self, reading: Reading, queued_since: float) -> bool:
-        """Date a reading from the backlog. Return false for one that a restarted broker is delivering again."""
+    def _is_delivered_again(self, reading: Reading) -> bool:
+        """A broker that was killed comes back with what it held at its last save."""
         stamp, known = reading.stamp, self.states[reading.device].stamp
-        if stamp is not None and known is not None and queued_since - DAY < stamp < known <= reading.time:
-            return False
-        if stamp is not None and queued_since - CLOCK_SLACK_S <= stamp <= reading.time + CLOCK_SLACK_S:
-            reading.time = min(stamp, reading.time)
-        else:
-            reading.time, reading.undated = queued_since, True
-        return True
+        return stamp is not None and known is not None and known - DAY < stamp < known <= reading.time
 
     def _judge_stamp(self, reading: Reading, stamp: float, state: DeviceState) -> None:
         """An old time that has not moved on marks a resend. One that has moved on is only a wrong clock."""
@@ -195,6 +193,13 @@ class Listener:
 
     def _schedule(self) -> None:
         self.due = max(min(self._dues.values(), default=NEVER), self._backlog_until)
+
+
+def _date(reading: Reading, queued_since: float) -> None:
+    if reading.stamp is not None and queued_since - CLOCK_SLACK_S <= reading.stamp <= reading.time + CLOCK_SLACK_S:
+        reading.time = min(reading.stamp, reading.time)
+    else:
+        reading.time, reading.undated = queued_since, True
 
 
 def _state_for(device: Device, stored: DeviceState | None) -> DeviceState:

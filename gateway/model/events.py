@@ -14,6 +14,8 @@ class Message(Struct, frozen=True, gc=False):
     retained: bool = False
     queued_since: float | None = None
     """Set for a message from the broker's backlog: it was published at some time between this and `time`."""
+    after_gap: bool = False
+    """It came with a new connection, however short the gap, so it may have been delivered before."""
 
 
 class EventKind(StrEnum):

@@ -15,7 +15,7 @@ from gateway.model.changes import Changes, Record
 from gateway.model.commands import Command, Outcome
 from gateway.model.events import STARTS, Event, Message
 from gateway.model.findings import AlertKind, Audience, Finding, phrase
-from gateway.model.night import NightJob, NightResult
+from gateway.model.night import Learnt, NightJob, NightResult
 from gateway.model.periods import Period, PeriodKind
 from gateway.model.readings import DeviceState, Reading
 from gateway.model.rooms import plain_name
@@ -150,7 +150,11 @@ class Monitor:
 
     def night_job(self, now: float) -> NightJob | None:
         """The analysis that is due, if any. Commit first, run it, and give the result to `finish_night`."""
-        return self.nights.next_job(now, self.listener.reporting(now))
+        job = self.nights.next_job(now, self.listener.reporting(now))
+        if job and not job.learnt.through and not self.changes.events and not self._past.first_starts():
+            self.finish_night(job, NightResult(learnt=Learnt(through=job.through)), now)  # Nothing to look at yet.
+            return None
+        return job
 
     def finish_night(self, job: NightJob, result: NightResult | None, now: float) -> None:
         self.nights.finish(job, result, now)

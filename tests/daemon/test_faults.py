@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from gateway.devices.tracker import MOST_STARTS
 from gateway.model.time import DAY, HOUR, MINUTE, iso
 from tests.daemons import TOPIC, Daemon
 from tests.flats import ZONE, at, motion
@@ -118,11 +119,13 @@ def test_an_analysis_that_hangs_or_dies_is_told_and_the_watch_goes_on(tmp_path, 
     patch = f"real = schedule.run_child; schedule.run_child = lambda *_, **__: real({fault!r}, 99, timeout_s=1)"
     with Daemon(tmp_path, broker, MORNING, patch=patch) as daemon:
         daemon.move("kitchen")
-        wait_until(lambda: "backup failed" in daemon.log)
-        daemon.set_time(MORNING + 20 * MINUTE)
-        assert "could not review" in wait_until(lambda: daemon.alerts("blind"))[0]["message"]
-        daemon.set_time(deadline(daemon) + 1)
-        wait_until(lambda: daemon.alerts("silence"))
+        daemon.set_time(MORNING + DAY)
+        daemon.move("kitchen")
+        wait_until(lambda: "analysis failed" in daemon.log)
+        wait_until(lambda: daemon.set_time(daemon.now + MINUTE) or daemon.alerts("blind"))
+        assert "could not review" in daemon.alerts("blind")[0]["message"]
+        daemon.set_time(daemon.now + DAY)
+        wait_until(lambda: "silence" in [alert["kind"] for alert in daemon.status()["alerts"]])
 
 
 def test_a_backlog_is_dated_by_the_device_or_kept_out_of_the_routines(tmp_path, any_broker):
@@ -203,12 +206,12 @@ def test_bad_payloads_and_a_flood_stop_nothing_and_fill_no_log(tmp_path, any_bro
         for payload in bad:
             daemon.send("zigbee2mqtt/hall", payload)
             assert daemon.order(payload)["ok"] is False
-        for number in range(20_000):
+        for number in range(2 * MOST_STARTS + 400):
             daemon.client.paho.publish("zigbee2mqtt/bedroom", f'{{"occupancy":{("true", "false")[number % 2]}}}', 1)
         daemon.move("kitchen")
         counts = Counter(event.device for event in daemon.events())
         assert (counts["kitchen"], counts["hall"]) == (1, 0)
-        assert 0 < counts["bedroom"] < 10_000
+        assert counts["bedroom"] == MOST_STARTS
         assert daemon.status()["bad_payloads"] == len(bad)
         assert len(daemon.log.splitlines()) < 20
 
