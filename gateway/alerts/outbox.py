@@ -64,8 +64,11 @@ class Outbox:
         return [recipient for recipient in self.config.notify if recipient.name in alert.told]
 
     def unreachable(self) -> list[Phrase]:
-        troubles = self.state.troubles.items()
-        return [phrase("messages.not_reached", name=name, since=each.since) for name, each in troubles if each.lasting]
+        return [
+            phrase("messages.not_reached", name=each.name, since=trouble.since)
+            for each in self.config.notify
+            if (trouble := self.state.troubles.get(each.name)) and trouble.lasting
+        ]
 
     def send_alert(self, alert: Alert, now: float) -> None:
         self.tell_more(alert, alert.finding.text, now)

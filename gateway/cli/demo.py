@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if not (find_spec("amqtt") and find_spec("tzlocal")):
+    if not find_spec("amqtt"):
         raise InputError("The demo needs its own broker. In the checkout, run: make demo, or: pip install '.[demo]'")
     from gateway.cli.demo_tour import give_tour
 

@@ -10,7 +10,7 @@ from tzlocal import get_localzone_name
 
 from gateway.cli.listening import add_seconds
 from gateway.config.loading import SECRETS_FILE, parse_config
-from gateway.config.settings import Config, Mqtt, Secret
+from gateway.config.settings import Mqtt, Secret
 from gateway.model.errors import InputError
 from gateway.technician import draft
 from gateway.technician.config_files import add_secret, text_of, write
@@ -20,7 +20,6 @@ from gateway.technician.tasmota_hosts import tasmota_hosts
 from gateway.technician.zigbee_network import base_topics, zigbee_network
 
 _BROKER_OPTIONS = ("host", "port", "username", "tls", "ca_file")
-_STAND_IN = {"none": ["none: {kind: motion, source: zigbee2mqtt, name: none}"]}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{path} exists, so set '{next(iter(given))}' there, or name a new file with --config.")
     name, zone = given.pop("name", "home"), given.pop("timezone", None) or get_localzone_name() or "UTC"
     text = draft.first_lines(name, zone, Mqtt(**given), with_password=False) if existing is None else existing
-    config = _without_stand_in(text, path)
+    config = draft.parse_unfinished(text, path)
     mqtt = replace(config.mqtt, password=Secret(getpass.getpass())) if is_new and arguments.username else config.mqtt
     found, mqtt = _search(mqtt, arguments.seconds, may_move=is_new)
     drafted = draft.entries([each for each in found if not each.is_among(config.devices.values())], config.devices)
@@ -62,13 +61,6 @@ def run(arguments: argparse.Namespace) -> int:
         text = draft.first_lines(name, zone, mqtt, with_password=arguments.write)
     _deliver(draft.with_devices(text, drafted), path, list(drafted), arguments.write)
     return 0
-
-
-def _without_stand_in(text: str, path: Path) -> Config:
-    """A configuration needs a device, which this file may not have yet."""
-    if draft.has_devices(text):
-        return parse_config(text.encode(), path)
-    return replace(parse_config(draft.with_devices(text, _STAND_IN).encode(), path), devices={})
 
 
 def _search(mqtt: Mqtt, seconds: float, may_move: bool) -> tuple[list[Found], Mqtt]:

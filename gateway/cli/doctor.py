@@ -5,7 +5,6 @@ import argparse
 import msgspec
 
 from gateway.cli.listening import add_seconds
-from gateway.config.loading import load_config
 from gateway.technician.advice import Level
 from gateway.technician.doctor import examine
 
@@ -16,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    advice = examine(load_config(arguments.config), arguments.seconds)
+    advice = examine(arguments.config, arguments.seconds)
     problems, doubts = (sum(each.level is level for each in advice) for level in (Level.PROBLEM, Level.DOUBT))
     for each in advice:
         subject = f"{each.device}: " if each.device else ""

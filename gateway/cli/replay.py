@@ -21,7 +21,7 @@ from gateway.store.writer import Store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="an events CSV, a power CSV or an MQTT capture")
+    parser.add_argument("file", type=Path, metavar="FILE", help="an events or power CSV, a capture or a history")
     parser.add_argument("--until", metavar="TIME", help="run to this time, not to the last row")
     parser.add_argument("--events", action="store_true", help="list every event, as --json always does")
     add_read_options(parser)

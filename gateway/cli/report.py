@@ -6,11 +6,10 @@ import time
 from pathlib import Path
 from typing import get_args
 
-from gateway.config.loading import load_config
+from gateway.cli.asking import config_in_force, require_history
 from gateway.config.settings import Language
 from gateway.model.errors import InputError
 from gateway.model.time import Month, local_date
-from gateway.store.database import DATABASE
 from gateway.store.reader import reading
 from gateway.web.report import USUAL_MONTHS, file_name, recorded_months, render_report, usual_first
 
@@ -25,10 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    config = load_config(arguments.config)
+    config = config_in_force(arguments.config)
     first, last = _month("--from", arguments.first), _month("--to", arguments.last)
-    if not (config.data_dir / DATABASE).exists():
-        raise InputError(f"data_dir: there is no history in {config.data_dir} yet. Run the gateway, or 'import' some.")
+    require_history(config)
     with reading(config.data_dir) as reader:
         earliest, latest = recorded_months(config, reader, local_date(time.time(), config.zone))
         last = last or latest

@@ -2,6 +2,7 @@
 
 import argparse
 import secrets
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
@@ -15,6 +16,7 @@ from gateway.daemon.ntfy import replies
 from gateway.daemon.outbound import RequestError, request
 from gateway.daemon.sending import reply_topic
 from gateway.model.errors import InputError
+from gateway.technician import daemon_checks
 
 AT_ONCE = 4
 PROBE_TIMEOUT_S = 20
@@ -49,6 +51,10 @@ def run(arguments: argparse.Namespace) -> int:
         for result in pool.map(lambda recipient: _try(config, recipient, arguments.urgent), chosen):
             print(msgspec.json.encode(result).decode() if arguments.json else _described(result), flush=True)
             failed |= not result.ok
+    # A test that arrives proves nothing while the daemon still runs without that recipient.
+    for advice in daemon_checks.check(config, arguments.config):
+        if advice.check == "reload":
+            print(advice.cause, advice.fix, file=sys.stderr)
     return int(failed)
 
 

@@ -37,9 +37,8 @@ def parse_config(content: bytes, path: Path, secrets: Path | None = None) -> Con
         if isinstance(nodes := secret_nodes(), InputError):
             raise LookupError(str(nodes))
         if (node := nodes.get(name)) is None:
-            names = [
-                each for each, value in nodes.items() if value.value
-            ]  # one without a value may be a slipped secret
+            # A name without a value may be a secret that has slipped onto its own line.
+            names = [each for each, value in nodes.items() if value.value]
             raise LookupError(f"{secrets_path} has no '{name}'.{suggestion(name, names)}")
         if not isinstance(node, yaml.ScalarNode) or node.tag.startswith("!") or not node.value:
             raise LookupError(f"{secrets_path}:{node.start_mark.line + 1}: give '{name}' a value, in quotes.")

@@ -14,7 +14,7 @@ from apprise.plugins import N_MGR, url_to_dict
 from gateway.alerts.letters import Letter
 from gateway.config.settings import Config, Recipient
 from gateway.daemon.ntfy import ReplyTopic
-from gateway.model.time import Month, local_date
+from gateway.model.time import Month
 
 ALARM_SETTINGS: dict[str, dict[str, Any]] = {
     "NotifyBark": {"level": "critical"},
@@ -29,7 +29,6 @@ ALARM_SETTINGS: dict[str, dict[str, Any]] = {
     "NotifySMSEagle": {"priority": "high"},
 }
 """By plugin, what makes a message ring. Services that map Apprise's type to a priority get that from `FAILURE`."""
-REPORT_MONTHS = 6
 NOT_A_URL = "Apprise does not accept the URL; check its spelling and that no part is missing"
 _PUBLIC_NTFY = "https://ntfy.sh"
 _TOPIC_LENGTH, _REPLY_SUFFIX = 64, "-answers"
@@ -66,14 +65,13 @@ def send(url: str, letter: Letter, report: str | None = None) -> str | None:
 def send_with_report(config: Config, recipient: Recipient, letter: Letter) -> str | None:
     # An alarm does not wait for the page's and the store's libraries to load.
     from gateway.store.reader import reading
-    from gateway.web.report import render_report
+    from gateway.web.report import recorded_months, render_report, usual_first
 
     report, last = None, Month.parse(letter.month or "")
     if takes_reports(recipient.url):
         with reading(config.data_dir) as reader:
-            began = [Month.of(local_date(time, config.zone)) for time in reader.first_starts().values()]
-            first = max(min([*began, last]), last.plus(1 - REPORT_MONTHS))
-            report = render_report(config, reader, first, last, recipient.language)
+            earliest, _ = recorded_months(config, reader, last.last_day)
+            report = render_report(config, reader, usual_first(earliest, last), last, recipient.language)
     return send(recipient.url, letter, report)
 
 

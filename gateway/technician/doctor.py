@@ -2,14 +2,23 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from gateway.config.loading import load_config
 from gateway.config.settings import Config, DeviceKind, Source
 from gateway.devices.listener import LONGEST_HEARTBEAT_S, Listener
 from gateway.devices.uses import on_watts
 from gateway.model.events import Message
 from gateway.model.readings import DeviceState
 from gateway.model.time import iso
-from gateway.technician import machine_checks, queue_check, settings_checks, tasmota_checks, zigbee_checks
+from gateway.technician import (
+    daemon_checks,
+    machine_checks,
+    queue_check,
+    settings_checks,
+    tasmota_checks,
+    zigbee_checks,
+)
 from gateway.technician.advice import Advice, Level
 from gateway.technician.connection import BrokerError
 from gateway.technician.memory import recall
@@ -30,9 +39,11 @@ _SYMPTOMS = {
 }
 
 
-def examine(config: Config, seconds: float) -> list[Advice]:
+def examine(path: Path, seconds: float) -> list[Advice]:
+    config = load_config(path)
     memory = recall(config)
     advice = [*memory.advice, *settings_checks.check(config), *machine_checks.check(config, memory.last_event)]
+    advice += daemon_checks.check(config, path)
     try:
         heard = survey(config.mqtt, seconds)
         advice += queue_check.check(config)

@@ -3,10 +3,13 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
 
 import yaml
+from msgspec.structs import replace
 
-from gateway.config.settings import DeviceKind, Mqtt
+from gateway.config.loading import parse_config
+from gateway.config.settings import Config, DeviceKind, Mqtt
 from gateway.model.appliances import KNOWN_APPLIANCES
 from gateway.model.errors import InputError
 from gateway.model.rooms import KNOWN_ROOMS
@@ -17,6 +20,7 @@ balcony_door exit haustür haustuer wohnungstür wohnungstuer eingangstür einga
 hintertür terrassentür balkontür"""
 _DOOR_WORDS = "door tür tuer contact"
 _OUTDOOR_WORDS = "outdoor outside garden driveway garten außen aussen draußen"
+_STAND_IN = {"none": ["none: {kind: motion, source: zigbee2mqtt, name: none}"]}
 _INTRODUCTION = [
     "# Drafted from what the broker knows. Rooms and appliances are guessed from names: read each line marked CHECK.",
     "# A key is a device's identity, and its history stays with it, so choose the keys before the gateway first runs.",
@@ -91,9 +95,11 @@ def _named(words: str, known: Iterable[str]) -> str | None:
     return max((name for name in known if f"_{name}_" in f"_{words}_"), key=len, default=None)
 
 
-def has_devices(text: str) -> bool:
-    pair = _devices_in(text)
-    return pair is not None and bool(pair[1].value)
+def parse_unfinished(text: str, path: Path) -> Config:
+    """A configuration needs a device, which this file may not have."""
+    if (pair := _devices_in(text)) and pair[1].value:
+        return parse_config(text.encode(), path)
+    return replace(parse_config(with_devices(text, _STAND_IN).encode(), path), devices={})
 
 
 def with_devices(text: str, drafted: Mapping[str, list[str]]) -> str:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from gateway.config.settings import Mqtt
+from gateway.devices.payloads import NOT_JSON
 from gateway.model.status import OpenAlert, State
 from gateway.model.summary import Summary
 from gateway.model.time import DAY
@@ -70,7 +71,7 @@ def _flat(home: str, said: Mapping[str, bytes]) -> Flat:
 def _summary(payload: bytes) -> Summary | None:
     try:
         return msgspec.json.decode(payload, type=Summary) if len(payload) <= MAX_SUMMARY_BYTES else None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except NOT_JSON:
         return None
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from gateway.config.settings import Config, DeviceKind
-from gateway.model.periods import Period, PeriodKind
-from gateway.model.time import DAY, instant_at, local_date, second_of_day
+from gateway.model.periods import MODES, Period, PeriodKind
+from gateway.model.time import DAY, HOUR, dates, instant_at, local_date, second_of_day
 from gateway.store.reader import Reader
 from gateway.web.rendering import Words
 
@@ -49,6 +49,16 @@ def bounds(first: date, last: date, zone: ZoneInfo) -> tuple[float, float]:
     return instant_at(first, 0, zone), instant_at(last, DAY, zone)
 
 
+def set_aside(reader: Reader, first: date, last: date, zone: ZoneInfo) -> dict[date, PeriodKind]:
+    """The days of absences, visits and pauses. A day's own record cannot know of those that were set afterwards."""
+    return {
+        day: mode.kind
+        for mode in reader.periods(*bounds(first, last, zone), MODES)
+        for day in dates(local_date(mode.start, zone), local_date(mode.end, zone))
+        if mode.overlap(*bounds(day, day, zone)) > HOUR
+    }
+
+
 def seconds_by_device(reader: Reader, day: date, zone: ZoneInfo) -> dict[str, list[int]]:
     """The wall-clock second of each start of activity."""
     start, end = bounds(day, day, zone)
@@ -64,9 +74,7 @@ class Gaps:
 
     def __init__(self, reader: Reader, first: date, last: date, zone: ZoneInfo, now: float) -> None:
         before_history = Period(PeriodKind.UNSEEN, 0, reader.first_start_from(0) or 0)
-        self._periods = [
-            each for each in (before_history, *reader.periods(*bounds(first, last, zone))) if each.kind in _BLANK
-        ]
+        self._periods = [before_history, *reader.periods(*bounds(first, last, zone), _BLANK)]
         self._zone, self._now = zone, now
 
     def on(self, day: date, devices: Sequence[str] = ()) -> Iterator[tuple[int, int]]:

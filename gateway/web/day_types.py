@@ -8,9 +8,8 @@ from gateway.config.settings import Config
 from gateway.model.days import DayMemory, DayRecord, DayType, RoutineStrength
 from gateway.model.time import Month, dates
 from gateway.store.reader import Reader
-from gateway.web.activity import first_day
+from gateway.web.activity import first_day, set_aside
 from gateway.web.plot import Plot
-from gateway.web.queries import set_aside
 from gateway.web.rendering import Words
 
 COLOURS = 7

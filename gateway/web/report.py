@@ -10,7 +10,6 @@ from gateway.model.periods import MODES, PeriodKind
 from gateway.model.time import DAY, Month, local_date
 from gateway.store.reader import Reader
 from gateway.web.activity import bounds, first_day
-from gateway.web.queries import month_records, periods_of
 from gateway.web.rendering import Words, render, static_text
 from gateway.web.trends import FEWEST_DAYS, MEASURES, Trends
 
@@ -44,9 +43,7 @@ def render_report(config: Config, reader: Reader, first: Month, last: Month, lan
     words = Words(config, language)
     _check(first, last, words)
     trends = Trends(reader, first, last, config.zone)
-    changed = [
-        (each.month, words.sentences(each.verdict)) for each in month_records(reader, first, last) if each.changed
-    ]
+    changed = [(each.month, words.sentences(each.verdict)) for each in reader.months_from(first, last) if each.changed]
     return render(
         "report",
         words,
@@ -77,7 +74,7 @@ def _notes(config: Config, reader: Reader, words: Words, first: Month, last: Mon
     """What caregivers have set, and so explains a gap or a bend. Days in a row with one name are one note."""
     start, end = bounds(first.first_day, last.last_day, config.zone)
     notes: list[Note] = []
-    for period in periods_of(reader, start, end, *MODES, PeriodKind.NAMED, PeriodKind.NEW_NORMAL):
+    for period in reader.periods(start, end, (*MODES, PeriodKind.NAMED, PeriodKind.NEW_NORMAL)):
         if period.kind is PeriodKind.NEW_NORMAL:
             day = local_date(period.start, config.zone)
             notes.append(Note(day, day, words("report.new_normal")))

@@ -11,14 +11,13 @@ from gateway.config.settings import Config
 from gateway.model.days import DayRecord
 from gateway.model.time import Month, local_date
 from gateway.monitor.overview import uncovered
-from gateway.store.reader import reading
+from gateway.store.reader import Reader, reading
 from gateway.web import spiral
 from gateway.web.activity import first_day, places
 from gateway.web.backend import Backend
 from gateway.web.day_types import Types, cells, dendrogram, silhouette_plot, weeks
 from gateway.web.device_health import health
 from gateway.web.month_charts import MONTHS_SHOWN, chi2_plot, slot_text, uses_over_slots
-from gateway.web.queries import month_records
 from gateway.web.rendering import Words
 from gateway.web.report import recorded_months, usual_first
 from gateway.web.trends import MEASURES, months_between
@@ -54,7 +53,7 @@ class Screens:
         choices = places(config, words)
         place = next((each for each in choices if request.args.get("place") in each.devices), None)
         with reading(config.data_dir) as reader:
-            began = min(first_day(reader, config.zone) or self.today, self.today)
+            began = self._began(reader)
             month = self._month(began, default=Month.of(max(began, self.today - timedelta(days=2))))
             memory = reader.learnt().days
             types = Types(memory)
@@ -82,7 +81,7 @@ class Screens:
         except ValueError:
             abort(404)
         with reading(config.data_dir) as reader:
-            began = min(first_day(reader, config.zone) or self.today, self.today)
+            began = self._began(reader)
             if not EARLIEST_DAY <= day <= self.today:
                 abort(404)
             types, record = Types(reader.learnt().days), next(iter(reader.days(day, day)), None)
@@ -103,10 +102,10 @@ class Screens:
     def months(self) -> Values:
         config = self._config
         with reading(config.data_dir) as reader:
-            began = min(first_day(reader, config.zone) or self.today, self.today)
+            began = self._began(reader)
             latest = [Month.parse(record.month) for record in reader.months(1)]
             month = self._month(began, default=min([*latest, Month.of(self.today)]))
-            records = list(month_records(reader, month.plus(1 - MONTHS_SHOWN), month))
+            records = list(reader.months_from(month.plus(1 - MONTHS_SHOWN), month))
             record = records[-1] if records and records[-1].month == str(month) else None
             references = reader.learnt().routine.references
             in_force = [each for each in references if each.first_day <= str(month.last_day)] or references[:1]
@@ -147,6 +146,9 @@ class Screens:
         with reading(self._config.data_dir) as reader:
             alerts = reader.open_alerts()
         return {"devices": health(self._config, self._words, states, unseen, alerts, self.status.seeing)}
+
+    def _began(self, reader: Reader) -> date:
+        return min(first_day(reader, self._config.zone) or self.today, self.today)
 
     def _month(self, began: date, default: Month) -> Month:
         month = request.args.get("month", default, type=Month.parse)

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 from gateway.model.days import Measures
 from gateway.model.time import HOUR, MINUTE, Month
 from gateway.store.reader import Reader
+from gateway.web.activity import set_aside
 from gateway.web.plot import COUNT_STEPS, Plot, quantile, runs, scale
-from gateway.web.queries import set_aside
 from gateway.web.rendering import Words
 
 FEWEST_DAYS = 7

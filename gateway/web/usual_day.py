@@ -7,9 +7,8 @@ from typing import NamedTuple
 from gateway.config.settings import Config
 from gateway.model.time import DAY, HOUR, MINUTE, local_date, second_of_day
 from gateway.store.reader import Reader
-from gateway.web.activity import Gaps, Place, places, seconds_by_device
+from gateway.web.activity import Gaps, Place, places, seconds_by_device, set_aside
 from gateway.web.plot import Plot, day_plot, quantile, runs
-from gateway.web.queries import set_aside
 from gateway.web.rendering import Words
 
 USUAL_DAYS, LOOK_BACK, FEWEST_DAYS = 28, timedelta(days=90), 5

@@ -1,20 +1,21 @@
 """The real daemon, Mosquitto and notification servers."""
 
+import json
 import os
 import signal
 from base64 import b64decode
+from datetime import date
 from pathlib import Path
-
-import pytest
 
 from gateway.alerts.letters import Letter
 from gateway.daemon.courier import deliver
-from gateway.store.database import DATABASE
-from gateway.store.migrate import migrate
+from gateway.demo import resident
+from gateway.recordings.events import write_events
 from tests.daemons import Daemon
-from tests.flats import at, config_of
+from tests.flats import ZONE, at, config_of, motion
 from tests.mosquitto import wait_until
 from tests.notification_servers import Inbox, Ntfy
+from tests.web.visitor import Visitor, text_of
 
 NOON = at("2026-03-03 12:00")
 
@@ -152,14 +153,75 @@ def test_the_heartbeat_beats_only_while_the_gateway_sees(tmp_path, broker):
             wait_until(lambda: len(inbox.requests) > beats)
 
 
-@pytest.mark.parametrize("has_store", [True, False])
-def test_the_monthly_summary_brings_the_report_or_goes_without_if_that_fails(tmp_path, has_store):
-    if has_store:
-        migrate(tmp_path / DATABASE)
+def test_the_monthly_summary_with_its_report_and_the_daily_message_arrive_once_each(tmp_path, broker):
+    def pass_to(time):
+        daemon.set_time(at(time))
+        daemon.status()
+        wait_until(lambda: all(each.due > daemon.now for each in deliveries(daemon)))
+
+    def reviewed(day):
+        wait_until(lambda: daemon.stored(lambda reader: reader.learnt().through) == day)
+
+    def titled(title):
+        return [each for each in inbox.messages("anna") if each["title"] == f"flat: {title}"]
+
+    start, rooms = at("2026-03-31 23:00"), {key: motion(key) for key in ("bedroom", "kitchen", "bathroom")}
+    with (tmp_path / "past.csv").open("w") as file:
+        lived = resident.live(date(2026, 2, 20), date(2026, 3, 31), ZONE)
+        write_events((event for event in lived if event.device in rooms and event.time < start), file, ZONE)
+    with Inbox() as inbox:
+        notify = [{"name": "anna", "url": inbox.url("anna")}]
+        with Daemon(tmp_path, broker, start, rooms, notify=notify) as daemon:
+            assert daemon.command("import", tmp_path / "past.csv").returncode == 0
+            reviewed(date(2026, 3, 30))
+            daemon.move("bedroom")
+            pass_to("2026-04-01 04:01")
+            reviewed(date(2026, 3, 31))
+            daemon.move("bedroom")
+            assert not inbox.requests
+
+            for time in ("06:40", "07:05", "08:30", "09:59"):
+                daemon.set_time(at(f"2026-04-01 {time}"))
+                daemon.move("kitchen")
+            pass_to("2026-04-01 09:59")
+            assert not titled("Today")
+            pass_to("2026-04-01 10:00")
+            daemon.stop(kill=True)
+            daemon.start()
+            pass_to("2026-04-01 10:05")
+    [monthly], [daily] = titled("Monthly summary"), titled("Today")
+    assert daily["message"].startswith("Up at 06:40. ")
+    assert monthly["message"].startswith("The summary for March 2026.")
+    [report] = monthly["attachments"]
+    assert report["filename"] == "report-2026-03.html"
+    assert all(month in text_of(b64decode(report["base64"]).decode()) for month in ("February 2026", "March 2026"))
+
+
+def test_a_recipient_out_of_reach_and_an_edit_not_taken_up_show_wherever_one_looks(tmp_path, broker):
+    def doctor():
+        return {
+            json.loads(line)["check"]
+            for line in daemon.command("doctor", "--json", "--seconds", 0.1).stdout.splitlines()
+        }
+
+    with Inbox() as inbox, daemon_for(tmp_path, broker, {"anna": inbox.url("refuse")}) as daemon:
+        fall_silent(daemon)
+        wait_until(lambda: daemon.status()["unreachable"] or daemon.set_time(daemon.now + 1))
+        assert "Not covered: Messages have not reached anna since" in daemon.command("status").stdout
+        assert "Messages have not reached anna since" in Visitor(f"http://127.0.0.1:{daemon.web_port}").get("/").text
+
+        daemon.write_settings(notify=[{"name": "ben", "url": inbox.url("ben")}])
+        assert {"reload", "unreachable"} <= doctor()
+        assert "Run: adl-gateway reload" in daemon.command("test-alert").stderr
+        daemon.command("reload")
+        assert not {"reload", "unreachable"} & doctor()
+
+
+def test_the_monthly_summary_goes_without_its_report_if_that_fails(tmp_path):
     letter = Letter(title="July", body="As usual.", month="2026-07", without_report="See the page.")
     with Inbox() as inbox:
-        config = config_of(data_dir=str(tmp_path), notify=[{"name": "a", "url": inbox.url("a"), "language": "de"}])
+        config = config_of(data_dir=str(tmp_path), notify=[{"name": "a", "url": inbox.url("a")}])
         assert deliver(config, config.notify[0], letter) is None
         [message] = inbox.messages("a")
-    assert message["message"] == ("As usual." if has_store else "As usual. See the page.")
-    assert [b"Juli 2026" in b64decode(each["base64"]) for each in message["attachments"]] == [True] * has_store
+    assert message["message"] == "As usual. See the page."
+    assert not message["attachments"]
