@@ -65,7 +65,8 @@ def _flat(home: str, said: Mapping[str, bytes]) -> Flat:
     else:
         state = summary.state
     known = msgspec.structs.asdict(summary) if summary else {}
-    return Flat(home=home, **known | {"state": state})
+    known["state"] = state
+    return Flat(home=home, **known)
 
 
 def _summary(payload: bytes) -> Summary | None:
