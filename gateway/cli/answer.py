@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from datetime import date
 
 import msgspec
 
@@ -24,11 +25,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         parser.add_argument("--day-type", type=int, metavar="N", help="as 'status --learnt' shows it")
     if command in ("away", "visitors", "name"):
         last = "a week later" if command == "away" else "the first"
-        parser.add_argument("--since", metavar="YYYY-MM-DD", help="the first day, which may lie in the past")
-        parser.add_argument("--until", metavar="YYYY-MM-DD", help=f"the last day (default: {last})")
+        parser.add_argument("--since", type=_day, metavar="YYYY-MM-DD", help="the first day, which may lie in the past")
+        parser.add_argument("--until", type=_day, metavar="YYYY-MM-DD", help=f"the last day (default: {last})")
     if command == "pause":
         parser.add_argument("--hours", type=float, help="default: 4")
     parser.add_argument("--by", metavar="WHO", help="your name, for the record and for the other caregivers")
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date such as 2027-08-15") from None
 
 
 def run(arguments: argparse.Namespace) -> int:

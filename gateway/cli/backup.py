@@ -9,6 +9,7 @@ from pathlib import Path
 from gateway.cli.asking import require_history
 from gateway.config.last_good import in_force
 from gateway.daemon.control import GetStatus, ask
+from gateway.model.errors import InputError
 from gateway.store.backups import make_backup
 from gateway.store.database import DamagedError
 
@@ -20,6 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     settings = in_force(arguments.config)
     require_history(settings.config)
+    if arguments.to and not arguments.to.absolute().parent.is_dir():
+        raise InputError(f"--to: there is no folder {arguments.to.parent}. Is the drive plugged in and mounted?")
     ask(settings.config.data_dir, GetStatus())  # The daemon commits before it answers.
     os.umask(0o077)
     try:

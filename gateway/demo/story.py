@@ -46,6 +46,7 @@ def live_the_past(story: Story, config: Config, store: Store, until: float, on_d
             replay.play(event for event in lived if event.time < start)
             replay.run_until(start)
             replay.monitor.lose_sight(start)
+            replay.commit()  # An alert that falls in the outage reads it from the store, and says so.
             replay.run_until(end)
             replay.monitor.regain_sight(end)
             lived = [event for event in lived if event.time >= end]

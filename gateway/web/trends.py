@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterator
 from datetime import date
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -21,9 +21,11 @@ TIME_STEPS = (5 * MINUTE, 10 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR,
 
 
 class Unit(Enum):
-    CLOCK = auto()
-    DURATION = auto()
-    COUNT = auto()
+    """Each value is the catalogue's way to show it."""
+
+    CLOCK = "clock"
+    DURATION = "duration"
+    COUNT = "number"
 
 
 class Measure(NamedTuple):
@@ -36,7 +38,7 @@ class Measure(NamedTuple):
         return value
 
     def worded(self, value: float, words: Words) -> str:
-        return {Unit.CLOCK: words.clock, Unit.DURATION: words.duration, Unit.COUNT: words.number}[self.unit](value)
+        return words.format_field(value, self.unit.value)
 
 
 MEASURES = (

@@ -74,6 +74,13 @@ def test_a_backup_made_while_running_restores_onto_a_new_card(flat, tmp_path):
     assert history.count("\n") == 4
 
 
+def test_a_misspelt_date_and_a_missing_drive_are_named(flat, tmp_path):
+    date, drive = flat.command("away", "--until", "15.08."), flat.command("backup", "--to", tmp_path / "usb" / "adl")
+    assert (date.returncode, drive.returncode) == (2, 2)
+    assert "--until: '15.08.' is not a date such as" in date.stderr
+    assert "Is the drive plugged in" in drive.stderr
+
+
 def test_a_broken_backup_is_refused_and_the_history_stays(flat, tmp_path):
     backup = make_backup(load_config(flat.path), {}, 1e9)
     content = backup.read_bytes()

@@ -41,10 +41,12 @@ def test_the_demo_shows_what_was_learnt_serves_the_page_hears_the_flat_and_leave
 
 
 def test_the_gateway_notices_the_story_and_takes_the_holiday_calmly():
-    story, store = Story(date(2026, 4, 10)), Store.in_memory()
+    story, store = Story(date(2027, 1, 2)), Store.in_memory()
     live_the_past(story, config_of(DEVICES), store, instant_at(story.today, 15 * HOUR, ZONE), on_day=lambda: None)
     alerts = [(each.finding.kind, local_date(each.opened, ZONE), each.finding.day) for each in store.alerts()]
     assert ("blind", story.outage, None) in alerts
+    [silence] = [a for a in store.alerts() if a.urgent and local_date(a.opened, ZONE) == story.outage]
+    assert "alerts.could_not_see" in [each.key for each in silence.finding.text]
     assert ("unusual_day", str(story.bad_day)) in [(kind, day) for kind, _, day in alerts]
     assert story.change < min(opened for kind, opened, _ in alerts if kind == "routine_change")
     assert not [kind for kind, opened, _ in alerts if story.holiday[0] <= opened <= story.holiday[1]]
