@@ -1,6 +1,7 @@
 """The commands. Each is a module with `configure` and `run`, imported only when called, so that all start quickly."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -89,6 +90,7 @@ def _configure(parser: argparse.ArgumentParser, name: str, entry: Entry) -> None
     # The analysis works on small arrays, where a pool of threads costs more than it gives.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(10_000)  # At the default of 700, a fifth of a start goes on looking for garbage among new modules.
     module = import_module(f"gateway.cli.{entry.module or name}")
     parser.set_defaults(run=module.run, command=name)
     if entry.config:

@@ -11,7 +11,8 @@ from gateway.daemon.children import ChildError, run_child
 from gateway.model.changes import Changes
 from gateway.model.findings import AlertKind, Finding, phrase
 from gateway.store.backup_files import all_backups
-from gateway.store.database import DATABASE, DamagedError, connect, is_current, is_damage, revision_of
+from gateway.store.database import DATABASE, DamagedError, connect, create, is_damage, revision_of
+from gateway.store.schema import REVISION
 from gateway.store.writer import Store
 
 RETRY_S = 10
@@ -30,10 +31,12 @@ class Keeper:
         self._path = config.data_dir / DATABASE
         self._retry_at = 0.0
         try:
-            if not is_current(self._path):
+            if (revision := revision_of(self._path)) is None:
                 # Starting empty would go unnoticed, and within a week would rotate the good backups away.
-                if revision_of(self._path) is None and all_backups(config):
+                if all_backups(config):
                     raise DamagedError
+                create(self._path)
+            elif revision != REVISION:
                 run_child("gateway.store.migrate:migrate", self._path, timeout_s=MIGRATION_TIMEOUT_S)
             self.store = Store(connect(self._path))
         except STORE_ERRORS as error:

@@ -59,6 +59,14 @@ def revision_of(path: Path) -> str | None:
         return str(connection.scalar(text("SELECT version_num FROM alembic_version")))
 
 
+def create(path: Path) -> None:
+    """A new database needs no migration, which saves a first start the time that Alembic takes to load."""
+    with connect(path) as connection, connection.begin():
+        schema.metadata.create_all(connection)
+        connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
+        connection.execute(text("INSERT INTO alembic_version VALUES (:revision)"), {"revision": schema.REVISION})
+
+
 def is_current(path: Path) -> bool:
     return revision_of(path) == schema.REVISION
 

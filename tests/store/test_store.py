@@ -12,7 +12,7 @@ from gateway.model.history import RecordedHistory
 from gateway.model.periods import Period, PeriodKind
 from gateway.model.time import DAY, HOUR, local_date
 from gateway.store import importing, schema
-from gateway.store.database import DamagedError, connect, is_current
+from gateway.store.database import DamagedError, connect, create, is_current
 from gateway.store.migrate import migrate
 from gateway.store.retention import expire
 from gateway.store.writer import Store
@@ -117,3 +117,11 @@ def test_state_that_is_damaged_inside_its_row_counts_as_damage():
     store.connection.exec_driver_sql("UPDATE state SET document = substr(document, 1, 12)")
     with pytest.raises(DamagedError):
         store.state()
+
+
+def test_a_database_made_without_alembic_is_one_that_alembic_can_migrate(tmp_path):
+    create(path := tmp_path / "new.db")
+    assert is_current(path)
+    migrate(path)
+    with connect(path) as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
