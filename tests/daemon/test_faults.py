@@ -73,8 +73,14 @@ def test_100_kills_in_a_stream_lose_and_double_no_event(tmp_path, any_broker):
 
 
 def test_a_kill_between_committing_and_acknowledging_doubles_nothing(tmp_path, any_broker):
-    mute = "from gateway.daemon.receipts import Receipts; Receipts.settle = lambda *_: None"
+    mute = (
+        "from gateway.daemon.receipts import Receipts; settle = Receipts.settle\n"
+        f"Receipts.settle = lambda *given: os.path.exists('{tmp_path}/mute') or settle(*given)"
+    )
     with Daemon(tmp_path, any_broker, patch=mute) as daemon:
+        daemon.order("{}")
+        daemon.status()
+        (tmp_path / "mute").touch()
         for _ in range(4):
             daemon.move("hall")
         assert len(daemon.events()) == 4
@@ -316,7 +322,7 @@ def test_an_emptied_database_is_replaced_by_the_backup_without_its_absence(tmp_p
 
 
 def test_a_store_that_cannot_be_read_does_not_stop_the_alert(tmp_path, broker):
-    patch = "from gateway.store.reader import Reader; Reader.starts = lambda s, *_: s.connection.exec_driver_sql('?')"
+    patch = "from gateway.store import reader; import sqlalchemy; reader._STARTS = sqlalchemy.text('nonsense')"
     notify = [{"name": "son", "url": f"json://127.0.0.1:{free_port()}"}]
     with Daemon(tmp_path, broker, MORNING, patch=patch, notify=notify) as daemon:
         daemon.move("kitchen")

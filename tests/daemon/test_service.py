@@ -9,42 +9,50 @@ import pytest
 
 from gateway.demo import resident
 from gateway.demo.messages import messages_for
-from gateway.model.time import DAY, HOUR, iso
+from gateway.model.time import DAY, HOUR, iso, local_date, next_time_of_day
+from gateway.monitor.nights import NIGHT_RUN_S
 from gateway.recordings.events import write_events
 from tests.daemons import TOPIC, Daemon
 from tests.flats import DEVICES, ZONE, at, motion
 from tests.mosquitto import Mosquitto, program, wait_until
 
 
-def test_messages_across_a_months_end_alert_a_second_client_as_they_do_in_replay(tmp_path, broker):
-    devices = {key: resident.DEVICES[key] for key in ("kettle", "toaster")}
-    analysis = {"reference_months": ["2026-01"], "verdict": "chi2"}
-    later = resident.Habits(shift_s=3 * HOUR)
-    days = resident.live(
-        date(2026, 1, 1), date(2026, 2, 28), ZONE, habits=lambda d: later if d.month == 2 else resident.Habits()
-    )
-    messages = list(messages_for(event for event in days if event.device in devices))
-    end, patch = (
-        at("2026-03-01T12:00"),
-        "from gateway.daemon import schedule; schedule.Schedule._backup_is_due = lambda _: False",
-    )
-    in_process = """
+ANALYSIS_IN_PROCESS = """
 from gateway.daemon import jobs
 schedule.run_child = lambda _, *arguments, timeout_s: jobs.analyse_night(*arguments)
+schedule.Schedule._backup_is_due = lambda _: False
 """
-    daemon = Daemon(tmp_path, broker, messages[0].time, devices, patch + in_process, analysis=analysis)
-    with daemon:
-        night = at("2026-01-02T04:00")
-        for message in [*messages, None]:
-            while night <= (message.time if message else end):
-                daemon.set_time(night)
-                yesterday = date.fromisoformat(iso(night - DAY, ZONE)[:10])
+
+
+def live_through(daemon, messages, end):
+    """Send the messages, with the daemon's clock stopping at each deadline and each night on the way."""
+    night = next_time_of_day(messages[0].time, NIGHT_RUN_S, ZONE)
+    for time, message in [*((each.time, each) for each in messages), (end, None)]:
+        while True:
+            deadline = at(daemon.status()["deadline"][:19]) + 0.999
+            stop = min(night, deadline if deadline > daemon.now else time, time)
+            daemon.set_time(stop)
+            if stop == night:
+                yesterday = local_date(night - DAY, ZONE)
                 wait_until(lambda day=yesterday: daemon.stored(lambda reader: reader.learnt().through) == day)
                 night += DAY
-            if message:
-                daemon.set_time(message.time)
-                daemon.send(message.topic, message.payload)
-        heard = wait_until(lambda: daemon.alerts("routine_change"))
+            if stop == time:
+                break
+        if message:
+            daemon.send(message.topic, message.payload)
+
+
+def test_messages_across_a_months_end_alert_a_second_client_as_they_do_in_replay(tmp_path, broker):
+    def habits(day):
+        return resident.Habits(shift_s=3 * HOUR if day.month == 2 else 0)
+
+    devices = {key: resident.DEVICES[key] for key in ("kettle", "toaster")}
+    days = resident.live(date(2026, 1, 1), date(2026, 2, 28), ZONE, habits=habits)
+    messages = list(messages_for(event for event in days if event.device in devices))
+    analysis, end = {"reference_months": ["2026-01"], "verdict": "chi2"}, at("2026-03-01T12:00")
+    with Daemon(tmp_path, broker, messages[0].time, devices, ANALYSIS_IN_PROCESS, analysis=analysis) as daemon:
+        live_through(daemon, messages, end)
+        wait_until(lambda: daemon.alerts("routine_change"))
         month = wait_until(lambda: daemon.client.records(f"{TOPIC}/month"))
         stored = [(iso(event.time, ZONE), event.device) for event in daemon.events() if event.kind == "on"]
 
@@ -55,7 +63,7 @@ schedule.run_child = lambda _, *arguments, timeout_s: jobs.analyse_night(*argume
     assert stored == [(each["time"], each["device"]) for each in records if each.get("event") == "on"]
     assert month == [each for each in records if each["type"] == "month"]
     assert daemon.client.records(f"{TOPIC}/day") == [each for each in records if each["type"] == "day"]
-    assert heard == [each for each in records if each.get("kind") == "routine_change"]
+    assert daemon.alerts() == [each for each in records if each["type"] == "alert"]
     assert month[0]["significant"]
 
 
