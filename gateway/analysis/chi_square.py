@@ -41,7 +41,7 @@ def chi_square(reference: Sequence[float], later: Sequence[float]) -> ChiSquare 
         return None
     observed = table[:, used]
     expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
-    contributions = np.zeros(len(used))
+    contributions = np.zeros(table.shape[1])
     contributions[used] = ((observed - expected) ** 2 / expected).sum(axis=0)
     df = int(used.sum()) - 1
     return ChiSquare(

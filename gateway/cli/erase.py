@@ -7,12 +7,13 @@ from pathlib import Path
 
 from gateway.cli.asking import config_in_force, lock
 from gateway.config.settings import Config
+from gateway.daemon.home_assistant import discovery
 from gateway.model.errors import InputError
 from gateway.store.backup_files import backup_folder, backups_in
 from gateway.store.database import files_of
 from gateway.technician.connection import BrokerError, Connection
 
-_RETAINED = ("status", "month", "day", "availability")
+_RETAINED = ("status", "month", "day", "availability", "summary")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,8 +50,9 @@ def _clear_broker(config: Config) -> list[str]:
     """A clean session under the daemon's name makes the broker drop what it has queued for it."""
     try:
         with Connection(config.mqtt, config.client_id) as connection:
-            for topic in _RETAINED:
-                connection.publish(f"{config.topic}/{topic}", "", qos=1, retain=True)
+            announced = [discovery(config)[0]] if config.mqtt.home_assistant else []
+            for topic in (*announced, *(f"{config.topic}/{name}" for name in _RETAINED)):
+                connection.publish(topic, "", qos=1, retain=True)
             list(connection.listen(0.5))
     except BrokerError as error:
         return [f"The last status and any queued messages remain on the broker. {error}"]

@@ -11,7 +11,7 @@ from gateway.config.settings import Config
 from gateway.model.errors import InputError
 
 CONFIG_FILE = "home.yaml"
-_FOLDER, _ORIGIN = "last-good", "origin"
+FOLDER, _ORIGIN = "last-good", "origin"
 _DEFAULT_DATA_DIR: Path = next(field.default for field in structs.fields(Config) if field.name == "data_dir")
 
 
@@ -32,7 +32,7 @@ def in_force(path: Path) -> InForce:
     try:
         return read_file(path)
     except InputError as error:
-        for folder in (_named_data_dir(path) / _FOLDER, _DEFAULT_DATA_DIR / _FOLDER):
+        for folder in (_named_data_dir(path) / FOLDER, _DEFAULT_DATA_DIR / FOLDER):
             with suppress(OSError, InputError, KeyError):
                 if (folder / _ORIGIN).read_text() == str(path.absolute()):
                     files = _contents(folder / CONFIG_FILE, folder / SECRETS_FILE)
@@ -41,7 +41,7 @@ def in_force(path: Path) -> InForce:
 
 
 def keep(good: InForce, path: Path) -> None:
-    folder = good.config.data_dir / _FOLDER
+    folder = good.config.data_dir / FOLDER
     folder.mkdir(exist_ok=True)
     for name, content in {**good.files, _ORIGIN: bytes(path.absolute())}.items():
         if not (folder / name).exists() or (folder / name).read_bytes() != content:

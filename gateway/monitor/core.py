@@ -60,7 +60,7 @@ class Monitor:
         self.outbox = Outbox(config, documents.take("outbox", OutboxState), past.deliveries(), self.changes)
         self.book = AlertBook(config, past.open_alerts(), past.last_alert_id(), self.outbox, self.changes, self._record)
         self.calendar = Calendar(past.periods(min(now, self.last_alive or now)), self.changes)
-        self.watches = Watches(config, documents, self.own, self.listener, self.book, past)
+        self.watches = Watches(config, documents, self.own, self.listener, self.book, self._unseen_during)
         self.nights = Nights(config, past.learnt(), self.book, self.outbox, self.changes, self._record)
         self.watches.learn(self.nights.learnt.waits)
         self.watches.set_listening(self.calendar.unseen_since() is None)
@@ -231,6 +231,12 @@ class Monitor:
         blinded = any(is_blinding(alert) and alert.source != ANALYSIS for alert in self.book.open.values())
         return self.calendar.unseen_since() is None and not blinded and bool(self._living - self.listener.unseen)
 
+    def _unseen_during(self, start: float, end: float) -> float:
+        """What has yet to be committed counts too, and replaces its stored version."""
+        periods = [*self._past.periods(start, end), *self.changes.periods]
+        outages = {each.start: each for each in periods if each.kind is PeriodKind.UNSEEN and not each.device}
+        return sum(outage.overlap(start, end) for outage in outages.values())
+
     def _learning_until(self, now: float) -> date | None:
         learnt = self.nights.learnt
         first_guess = local_date(now, self.config.zone) + timedelta(days=FIRST_LEARNING_DAYS)
@@ -308,5 +314,8 @@ class Monitor:
             lifted, deadline = self.watches.lifted, self.watches.deadline
             state, text = state_of(self.config, self.book.open.values(), self.seeing, lifted, self._learning_until(now))
             morning = self._past.starts(instant_at(local_date(now, zone), MORNING_BEGINS_S, zone), now)
-            self.outbox.send_daily(daily_text(self.config, state, text, deadline, morning), now)
+            still_open = [
+                a.finding.text[0] for a in self.book.open.values() if a.finding.audience is Audience.CAREGIVER
+            ]
+            self.outbox.send_daily([*daily_text(self.config, state, text, deadline, morning), *still_open], now)
         return self.own.next_daily

@@ -1,6 +1,7 @@
 """Runs the detectors that act at once, and keeps their alerts in step with what they find."""
 
 import logging
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -13,7 +14,6 @@ from gateway.model.periods import Period, PeriodKind
 from gateway.model.time import MINUTE, NEVER
 from gateway.model.waits import Waits
 from gateway.monitor.state import Documents, MonitorState
-from gateway.store.reader import Reader
 from gateway.watch.health import HealthState, HealthWatch
 from gateway.watch.long_stay import LongStayState, LongStayWatch
 from gateway.watch.rules import RulesState, RulesWatch, rule_key
@@ -29,7 +29,13 @@ log = logging.getLogger(__name__)
 
 class Watches:
     def __init__(
-        self, config: Config, documents: Documents, own: MonitorState, listener: Listener, book: AlertBook, past: Reader
+        self,
+        config: Config,
+        documents: Documents,
+        own: MonitorState,
+        listener: Listener,
+        book: AlertBook,
+        unseen_during: Callable[[float, float], float],
     ) -> None:
         self.life = documents.take(SILENCE, SilenceState)
         self.lifted: Period | None = None
@@ -42,7 +48,7 @@ class Watches:
             self._all[RULES] = RulesWatch(config, documents.take(RULES, RulesState))
         elif RULES in documents.stored:
             documents.live[RULES] = RulesState()  # Or a rule written later would judge by what was seen long ago.
-        self._config, self._own, self._book, self._past = config, own, book, past
+        self._config, self._own, self._book, self._unseen_during = config, own, book, unseen_during
         self._failed: dict[str, float] = {}
         self._broke_silence: Event | None = None
         self.recheck(-NEVER)
@@ -159,8 +165,7 @@ class Watches:
         since, doubts = finding.since or now, []
         try:
             doubts += self._health.suspects(now)
-            outages = [p for p in self._past.periods(since, now) if p.kind is PeriodKind.UNSEEN and not p.device]
-            if (unseen_s := sum(period.overlap(since, now) for period in outages)) >= WORTH_MENTIONING_S:
+            if (unseen_s := self._unseen_during(since, now)) >= WORTH_MENTIONING_S:
                 doubts.append(phrase("alerts.could_not_see", duration=unseen_s))
         except Exception:
             log.exception("Could not look for faults that would explain a silence.")

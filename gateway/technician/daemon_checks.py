@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from gateway.config import last_good
 from gateway.config.last_good import CONFIG_FILE
 from gateway.config.loading import SECRETS_FILE, parse_config
 from gateway.config.settings import Config
@@ -18,7 +19,7 @@ def check(config: Config, path: Path) -> Iterator[Advice]:
     try:
         if (reply := ask(config.data_dir, GetStatus())) is None:
             return
-        copy = config.data_dir / "last-good"
+        copy = config.data_dir / last_good.FOLDER
         in_force = parse_config((copy / CONFIG_FILE).read_bytes(), path, copy / SECRETS_FILE)
     except (InputError, OSError) as error:
         cause = f"Cannot tell which configuration the daemon runs on: {error}"

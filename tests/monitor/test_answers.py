@@ -213,3 +213,9 @@ def test_nothing_by_says_when_the_gateway_could_not_see():
     flat.monitor.lose_sight(flat.now)
     flat.wait(8 * HOUR)
     assert "could not see" in flat.alerts("rule")[0]["message"]
+
+
+def test_the_daily_message_names_what_needs_attention():
+    flat = Flat("2026-03-02T03:00", notify=FAMILY, rules=[{"rule": "nothing_by", "room": "kitchen", "by": "09:00"}])
+    flat.replay.run_until(at("2026-03-02T10:00"))
+    assert "needs your attention. There was no activity in the kitchen" in flat.told("son")[-1]
