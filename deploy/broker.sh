@@ -4,6 +4,7 @@
 mosquitto=/etc/mosquitto
 # This folder exists only if the installer set the broker up. Any other broker belongs to someone else.
 access=$mosquitto/adl-gateway
+access_conf=$mosquitto/conf.d/adl-gateway-access.conf
 queue_conf=$mosquitto/conf.d/adl-gateway-queue.conf
 declare -A logins=(
     [adl-gateway]=mqtt_password
@@ -41,9 +42,11 @@ share_broker() {
         return
     fi
     say "Mosquitto was here before: adding queue settings, and leaving its listeners and logins alone"
+    ! cmp -s <(queue_settings) "$queue_conf" || return 0
     queue_settings >"$queue_conf"
-    # A reload keeps every client connected.
+    # Mosquitto takes a new queue length only at its start. The reload first switches on persistence for what it holds.
     systemctl try-reload-or-restart mosquitto
+    systemctl try-restart mosquitto
 }
 
 claim_broker() {
@@ -77,15 +80,15 @@ own_broker() {
     write_passwords
     touch "$access/acl.local"
     cat "$deploy/mosquitto/acl" "$access/acl.local" | install -m 600 -o mosquitto -g mosquitto /dev/stdin "$access/acl"
-    queue_settings >"$queue_conf"
     install -D -m 644 "$deploy/mosquitto/restart.conf" /etc/systemd/system/mosquitto.service.d/adl-gateway.conf
     systemctl daemon-reload
     systemctl --quiet enable mosquitto
-    # A restart loses what devices send meanwhile, so it is kept for a change of listener.
-    if cmp -s "$deploy/mosquitto/access.conf" "$mosquitto/conf.d/adl-gateway-access.conf"; then
+    # A restart loses what devices send meanwhile, so it is kept for a change of listener or queue.
+    if cmp -s "$deploy/mosquitto/access.conf" "$access_conf" && cmp -s <(queue_settings) "$queue_conf"; then
         systemctl reload-or-restart mosquitto
     else
-        install -m 644 "$deploy/mosquitto/access.conf" "$mosquitto/conf.d/adl-gateway-access.conf"
+        queue_settings >"$queue_conf"
+        install -m 644 "$deploy/mosquitto/access.conf" "$access_conf"
         systemctl restart mosquitto
     fi
 }

@@ -54,4 +54,5 @@ inside /src/tools/walk-through.sh after-power-cut
 
 connect
 inside /src/tools/walk-through.sh later-visits
+inside /src/tools/walk-through.sh broker-in-use
 echo "The walk-through passed on $suite."

@@ -85,7 +85,7 @@ first_visit() {
     soon compgen -G '/mnt/backup/adl-gateway/*.zip'
 
     step "Nobody but the service's user can read data or secrets"
-    [[ -z $(find $settings $data ! -type l \( -perm /go=rwx -o ! -user adl-gateway \) | tee /dev/stderr) ]]
+    [[ -z $(find $settings $data ! -type l \( -perm /go=rwx -o ! -user adl-gateway \) | tee -a /dev/stderr) ]]
     systemd-analyze security adl-gateway | tail -n 1
 
     step "The command reads a file in the technician's private folder"
@@ -191,24 +191,28 @@ sqlite3.connect('$data/gateway.db').executescript('UPDATE alembic_version SET ve
     installer
     systemctl stop devices adl-gateway
     adl-gateway erase --yes
-    [[ -z $(find $data /mnt/backup -name '*.db*' -o -name '*.zip' | tee /dev/stderr) ]]
+    [[ -z $(find $data /mnt/backup -name '*.db*' -o -name '*.zip' | tee -a /dev/stderr) ]]
     installer uninstall --purge <<<purge
     [[ ! -e /opt/adl-gateway && ! -e $data && ! -e $settings && ! -e /var/lib/mosquitto/mosquitto.db ]]
+}
 
-    step "A broker that is in use keeps its process, its listener and its clients, and gains a queue"
+broker_in_use() {
+    step "A broker that is in use keeps its listener and its retained messages, and gains a queue"
+    apt-get -qq update
     apt-get -qq install mosquitto mosquitto-clients &>/root/install.log
     printf 'listener 1883\nallow_anonymous true\n' >/etc/mosquitto/conf.d/mine.conf
     systemctl restart mosquitto
-    broker=$(service_property MainPID mosquitto)
+    mosquitto_pub -h 127.0.0.1 -t mine -m kept -q 1 -r
     fails installer --broker own
     installer
+    broker=$(service_property MainPID mosquitto)
     echo 'devices: {tv: {kind: plug, source: tasmota, name: tv}}' >>$settings/home.yaml
     doctor
     fails grep -E '"check":"(queue|broker|publish)"' /root/doctor.json
     found recipient
     installer uninstall
     [[ $(service_property MainPID mosquitto) == "$broker" && -e $settings/home.yaml ]]
-    mosquitto_pub -h 127.0.0.1 -t anything -m works -q 1
+    [[ $(mosquitto_sub -h 127.0.0.1 -t mine -C 1 -W 10) == kept ]]
 }
 
 "${1//-/_}"
