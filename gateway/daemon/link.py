@@ -13,6 +13,7 @@ from gateway.daemon.command_topic import CommandTopic
 from gateway.daemon.host import Host
 from gateway.daemon.receipts import WINDOW, Receipts
 from gateway.model.events import Message
+from gateway.model.summary import Summary
 from gateway.model.time import NEVER
 from gateway.monitor.core import PROMPT
 
@@ -32,7 +33,7 @@ class Link:
         self._commands = CommandTopic(host, self.broker, self._marker)
         self._last_traffic = 0.0
         self._sent: set[int] = set()
-        self._status = b""
+        self._retained: dict[str, object] = {}
         self._bad_payloads = 0
 
     def subscribe(self) -> None:
@@ -55,17 +56,18 @@ class Link:
             log.warning("The marker on %s did not come back: a full queue, or the broker's ACL.", self._marker)
             self._end_backlog(now)
         if self.broker.connected and not self.backlog.holds_the_watch:
-            status = msgspec.json.encode(monitor.status(now))
-            if status != self._status:
-                self._status = status
-                self.broker.publish(f"{self._topic}/status", status, retain=True)
+            status = monitor.status(now)
+            for name, content in (("status", status), ("summary", Summary.of(status))):
+                if content != self._retained.get(name):
+                    self._retained[name] = content
+                    self.broker.publish(f"{self._topic}/{name}", msgspec.json.encode(content), retain=True)
         if monitor.listener.bad_payloads > self._bad_payloads:
             log.warning("Bad payload, %d so far. %s", monitor.listener.bad_payloads, monitor.listener.last_bad)
         self._bad_payloads = monitor.listener.bad_payloads
 
     def _connected(self) -> None:
         now = self._last_traffic = self._host.now()
-        self._status = b""
+        self._retained.clear()
         self.subscribe()
         since = self._host.monitor.calendar.unseen_since() or now
         self.broker.publish(self._marker, self.backlog.begin(since, NEVER if self._host.just_booted else now - since))

@@ -183,3 +183,13 @@ def test_an_import_is_learnt_from_adds_nothing_twice_and_alerts_nobody(tmp_path,
     assert daemon.command("export").stdout == (tmp_path / "old.csv").read_text()
     assert daemon.stored(lambda reader: reader.alerts()) == []
     assert "Time slots" in daemon.command("status", "--learnt").stdout
+
+
+def test_the_summary_for_a_care_provider_does_not_follow_the_residents_moves(tmp_path, broker):
+    with Daemon(tmp_path, broker) as daemon:
+        wait_until(lambda: [each for each in daemon.client.records(f"{TOPIC}/summary") if each["last_backup"]])
+        before = daemon.client.payloads(f"{TOPIC}/summary")
+        daemon.move("hall")
+        wait_until(lambda: daemon.client.records(f"{TOPIC}/status")[-1]["last_sign_of_life"])
+        daemon.order("{}")
+        assert daemon.client.payloads(f"{TOPIC}/summary") == before

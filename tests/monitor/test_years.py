@@ -47,11 +47,12 @@ def test_five_years_leave_memory_flat_and_files_bounded_and_do_each_day_once(tmp
         expire(store, config, replay.now)
         gc.collect()
         blocks.append(sys.getallocatedblocks())
-        sizes.append(sum(path.stat().st_size for path in tmp_path.iterdir()))
+        sizes.append(store.connection.connection.execute("PRAGMA page_count").fetchone()[0])
     replay.run_until(replay.now + DAY / 3)
 
     assert blocks[-1] < 1.03 * blocks[2]
     assert sizes[-1] < 1.1 * sizes[1]
+    assert (tmp_path / f"{DATABASE}-wal").stat().st_size < 5e6
     assert len(replay.monitor.outbox.waiting) < 200, "nobody could be reached in all this time"
     assert {told[str(day)] for day in dates(date(2026, 1, 1), date(2031, 1, 1) - timedelta(days=2))} == {1}
     assert {told[f"{year}-{month:02}"] for year in range(2027, 2030) for month in range(1, 13)} == {1}
