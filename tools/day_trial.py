@@ -115,6 +115,15 @@ def in_bed(until_hour: float, trips: int) -> Change:
     return change
 
 
+def in_armchair(home: Home, events: list[Event], midnight: float, random: Random) -> list[Event]:
+    """From 09:00 to 21:00 nobody goes out, and three hours in four see only a stir in the living room."""
+    start, end = midnight + 9 * HOUR, midnight + 21 * HOUR
+    up, motion = random.sample(range(12), 3), home.devices(*RoomType)
+    kept = [e for e in events if not start <= e.time < end or (e.device in motion and (e.time - start) // HOUR in up)]
+    stirs = [random.uniform(start, end) for _ in range(24)]
+    return kept + _moves([(time, key) for time in stirs for key in home.devices(RoomType.LIVING)[:1]])
+
+
 def device_dies(home: Home, events: list[Event], midnight: float, random: Random) -> list[Event]:
     """One motion sensor is dead from some hour to the end of the day."""
     key, start = random.choice(home.devices(*RoomType)), midnight + random.uniform(0, 18) * HOUR

@@ -20,21 +20,24 @@ from gateway.config.settings import Sensitivity
 from gateway.model.days import DayMemory
 from gateway.model.rooms import RoomType
 
-ALERT_RATE = 0.029
+ALERT_RATE = 0.03
 """Of lived days. The most that we allow ourselves is 4%, and other homes may be less regular."""
 PROPORTIONS = {
-    "bathroom_more": 2.2,
-    "restless": 2.7,
-    "bathroom_night": 4,
-    "up_less": 3.75,
-    "rising_late": 4.5,
-    "night": 4.6,
-    "rising_early": 7,
-    "out_more": 6,
+    "bathroom_more": 2.25,
+    "bathroom_night": 3.05,
+    "restless": 2.87,
+    "kitchen_less": 3.8,
+    "bedroom_more": 3.8,
+    "rising_late": 4.6,
+    "night": 5,
+    "up_less": 6,
+    "out_more": 6.7,
+    "rising_early": 7.8,
 }
-OTHER_PROPORTION = 5
-"""The limits before they are scaled to meet the rate. They are a choice: lowest for what a caregiver can act on and for
-averages of several gauges, which scatter less. Fitting each to its own tail proved too noisy on so few days."""
+OTHER_PROPORTION = 5.6
+"""The limits before they are scaled to meet the rate. They are a choice: lowest for what a caregiver can act on, for
+averages of several gauges, which scatter less, and for signs that lived days seldom carry far out. Fitting each to its
+own tail proved too noisy on so few days."""
 LEAST_SPREADS = {"out_at_night": 0.25}
 """Hardly anyone is out at night, so there is nothing to fit: a quarter of an hour stands in."""
 Constants = tuple[dict[str, float], dict[str, float]]

@@ -10,7 +10,7 @@ from datetime import date
 from pathlib import Path
 
 import msgspec
-from day_trial import WARM_UP_DAYS, Home, device_dies, in_bed, load_homes, more_visits, wandering
+from day_trial import WARM_UP_DAYS, Home, device_dies, in_armchair, in_bed, load_homes, more_visits, wandering
 from fit_days import comparisons, fit, using
 
 from gateway.config.loading import parse_config
@@ -25,6 +25,7 @@ CHANGES = {
     "1 h of wandering, begun 00:00 to 04:00": wandering(0, 4, hours=1),
     "in bed all day, with five trips": in_bed(24, trips=5),
     "in bed until 13:00": in_bed(13, trips=0),
+    "in an armchair for most of the day": in_armchair,
     "12 more bathroom visits at any hour": more_visits(12, 0, 23.9),
     "12 more bathroom visits by day": more_visits(12, 7, 22),
     "6 more bathroom visits at night": more_visits(6, 0, 6),
@@ -55,7 +56,7 @@ def recorded(home: Home) -> Iterator[tuple[str, list[bool]]]:
         yield name, [found.get(day, False) for day in chosen]
     few = home.only(home.devices(*THREE_ROOMS))
     yield "three sensors: as lived", list(few.told().values())
-    for name in list(CHANGES)[0:5:2]:
+    for name in (list(CHANGES)[index] for index in (0, 2, 5, 7)):
         found = few.changed(chosen, CHANGES[name]).only(home.devices(*THREE_ROOMS)).told()
         yield f"three sensors: {name}", [found.get(day, False) for day in chosen]
 

@@ -102,6 +102,8 @@ def _sensors_of(diary: Diary, in_use: tuple[bool, ...]) -> Sensors:
 class Profile:
     tracks: NDArray[np.float64]
     """A row for each `Track`, a column for each slot."""
+    awake: Mask
+    """The ticks in which the resident was seen to be up."""
     rising_s: float
     """NaN where the resident was never seen to be up."""
     bathroom_interval_s: float
@@ -132,7 +134,7 @@ def profile_of(day: Day, sensors: Sensors) -> Profile:
     if sensors.motion.any():
         tracks[Track.OUT], tracks[Track.UNACCOUNTED] = _absences(second, device, sensors)
     awake = active[Track.UP if sensors.sees_beyond_bedroom else Track.ACTIVE]
-    return Profile(tracks, _rising(awake, active, sensors), float(pauses @ pauses / DAY))
+    return Profile(tracks, awake, _rising(awake, active, sensors), float(pauses @ pauses / DAY))
 
 
 def measures_of(day: Day, sensors: Sensors) -> Measures:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gateway.analysis.clustering import Floats, Labels
 from gateway.analysis.day_features import SLOT_S, SLOTS, Mask, Sensors, Track, profile_of, sensors_of
-from gateway.analysis.diary import Diary
+from gateway.analysis.diary import Day, Diary
 from gateway.analysis.whole_days import WholeDays, counts_by_place, places
 from gateway.model.time import HOUR
 
@@ -22,6 +22,8 @@ SMALL_HOURS = slice(0, 5 * SLOTS_AN_HOUR)
 NIGHT = slice(0, 6 * SLOTS_AN_HOUR)
 SPELL = 6 * SLOTS_AN_HOUR
 DAYTIME = slice(9 * SLOTS_AN_HOUR, 20 * SLOTS_AN_HOUR)
+EXTRA_VISITS = 10
+"""A day's worth, which about doubles them. Anything from 5 to 50 does much the same."""
 MIN_DISTRIBUTION_DAYS = 5
 PRIOR_TYPE_DAYS = 10
 """A type's own variances count as much as the pooled ones once it has this many days."""
@@ -35,6 +37,8 @@ class Comparison:
     whole: WholeDays
     types: Labels
     used: Mask
+    eve: Day | None = None
+    """Stands in for the day before the last."""
 
     @cached_property
     def sensors(self) -> Sensors:
@@ -69,6 +73,7 @@ class Comparison:
         The tracks are ACTIVE and UP, so that in their mean turning over in bed counts half.
         """
         eves = [self.diary.day(day - timedelta(days=1)) for day in self.whole.dates]
+        eves[-1] = self.eve or eves[-1]
         before = np.array([profile_of(eve, self.sensors).tracks[:2] * eve.watched for eve in eves]).swapaxes(0, 1)
         windows = _windows(np.concatenate([before, self.tracks[:2]], axis=2), NIGHT_WINDOW)
         usual, columns = windows[Track.ACTIVE, :-1].mean(axis=0), SLOTS + NIGHT_STARTS
@@ -86,8 +91,8 @@ class Comparison:
             found["up"] = self._share_of_expected(Track.UP)
         if sensors.bathroom.any():
             intervals = np.array([profile_of(day, sensors).bathroom_interval_s for day in self.whole.days])
-            found["bathroom_slots"] = (tracks[Track.BATHROOM] > 0).sum(axis=1).astype(np.float64)
             found["bathroom_visits"] = totals[Track.VISITS]
+            found["bathroom_weighed"] = _weighed_by_hour(tracks[Track.VISITS])
             found["bathroom_night"] = tracks[Track.VISITS, :, NIGHT].sum(axis=1)
             found["bathroom_pace"] = -np.log(intervals)
             found["bathroom_share"] = self._share_of_expected(Track.VISITS)
@@ -131,6 +136,23 @@ class Comparison:
         ) + 0.25
         distances: Floats = (squares * (sizes / (sizes - weights)) ** 2 / variances).mean(axis=2).min(axis=0)
         return np.log(distances + 0.1) / 2
+
+
+def _weighed_by_hour(visits: Floats) -> Floats:
+    """Each day's visits, where one at an hour that usually has few counts for more.
+
+    The weights are those of the likelihood ratio between two Poisson processes: the usual one, and the same with
+    `EXTRA_VISITS` added at all hours. Each usual day is weighed by the others, as the last is.
+    """
+    is_usual = (np.arange(len(visits)) < len(visits) - 1)[:, None]
+    others = (visits[:-1].sum(axis=0) - visits * is_usual) / (len(visits) - 1 - is_usual)
+    around = np.pad(others, ((0, 0), (SLOTS_AN_HOUR, SLOTS_AN_HOUR)), mode="wrap")
+    width = 2 * SLOTS_AN_HOUR + 1
+    weights = np.log1p(EXTRA_VISITS / SLOTS / (_windows(around, width) / width + 1 / SLOTS))
+    weighed, plain = (visits * weights).sum(axis=1) / weights[-1].mean(), visits.sum(axis=1)
+    # The same number at other hours is not more: a visit too many counts for two at most.
+    bounded: Floats = np.minimum(weighed, np.median(weighed) + 2 * np.maximum(plain - np.median(plain), 0))
+    return bounded
 
 
 def _windows(slots: Floats, width: int) -> Floats:

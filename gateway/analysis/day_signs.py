@@ -7,6 +7,7 @@ import numpy as np
 from gateway.analysis.clustering import Floats
 from gateway.analysis.day_constants import LIMITS, SPREADS
 from gateway.analysis.day_gauges import Comparison, root
+from gateway.analysis.day_shift import Lateness
 from gateway.model.time import DAY
 
 PRIOR_DAYS = 10
@@ -37,7 +38,7 @@ SIGNS = {
     "night": Sign(("night",), one_device_can_fake=False, may_be_weekly=False),
     "out_at_night": Sign(("out_at_night",), one_device_can_fake=False, may_be_weekly=False),
     "bathroom_more": Sign(
-        ("bathroom_visits", "bathroom_slots", "bathroom_pace"), one_device_can_fake=False, may_be_weekly=False
+        ("bathroom_visits", "bathroom_weighed", "bathroom_pace"), one_device_can_fake=False, may_be_weekly=False
     ),
     "bathroom_night": Sign(("bathroom_night",), one_device_can_fake=False, may_be_weekly=False),
     "bathroom_less": Sign(("bathroom_share",), less=True),
@@ -54,7 +55,21 @@ SIGNS = {
 
 
 def scores(comparison: Comparison) -> dict[str, float]:
-    """Each sign that the devices allow, strongest first, as a multiple of its limit."""
+    """Each sign that the devices allow, strongest first, as a multiple of its limit.
+
+    A day that ran early or late as a whole must show a sign at its own hours too. Only the time of rising tells of the
+    shift, and only at first: a shift that lasts is a change of routine, and is told as one.
+    """
+    found = _checked_scores(comparison)
+    if max(found.values()) > WORTH_CHECKING and (moved := (lateness := Lateness(comparison)).moved_back()):
+        for name, score in _checked_scores(moved).items():
+            if name in found and (lateness.goes_on() or "rising" not in SIGNS[name].gauges):
+                found[name] = min(found[name], score)
+    return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+
+def _checked_scores(comparison: Comparison) -> dict[str, float]:
+    """No higher than without the device that may be at fault."""
     found = _scores(comparison)
     doubted = [name for name, score in found.items() if score > WORTH_CHECKING and SIGNS[name].one_device_can_fake]
     if doubted and (suspect := _suspect(comparison)) is not None:
@@ -63,7 +78,7 @@ def scores(comparison: Comparison) -> dict[str, float]:
         alive = _fired_early_and_late(comparison, suspect)
         for name in doubted:
             found[name] = min(found[name], without.get(name, found[name] if alive else 0))
-    return dict(sorted(found.items(), key=lambda item: -item[1]))
+    return found
 
 
 def deviations(values: Floats, spreads: Floats) -> Floats:

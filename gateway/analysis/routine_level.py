@@ -20,6 +20,9 @@ PLUG_SATURATION = 3.0
 LEAST_DAYS = 7
 SLOW_MONTHS, SLOW_STRENGTH, SLOW_STEADINESS = 5, 0.65, 0.6
 """After so many months this share of the least fall counts, if month and level are so well correlated."""
+STEADIER_STRENGTH, STEADIER = 0.5, 0.75
+"""With plugs a single month is too rough to go by, so a steadier fall may be smaller. No long recording of motion was
+at hand to try the same on."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,8 @@ def measure_level(usual: Sample, recent: Sample, plugs: Flags, counted: Flags | 
 
 def slow_decline(level: Level, monthly: list[float], scale: float) -> bool:
     """Whether activity has fallen month after month: `monthly` are the last months' ratios, `level`'s the last."""
-    fallen = level.ratio < 1 and level.significant and level.strength >= SLOW_STRENGTH * scale
-    if not fallen or len(monthly) < SLOW_MONTHS or np.ptp(monthly) == 0:
+    if level.ratio >= 1 or not level.significant or len(monthly) < SLOW_MONTHS or np.ptp(monthly) == 0:
         return False
-    return bool(np.corrcoef(np.arange(len(monthly)), monthly)[0, 1] <= -SLOW_STEADINESS)
+    steadiness = -float(np.corrcoef(np.arange(len(monthly)), monthly)[0, 1])
+    least = STEADIER_STRENGTH if level.by_plugs and steadiness >= STEADIER else SLOW_STRENGTH
+    return steadiness >= SLOW_STEADINESS and level.strength >= least * scale

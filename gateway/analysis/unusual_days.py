@@ -95,9 +95,9 @@ def _news(day: date, signs: dict[str, float], earlier: list[OddDay]) -> tuple[Ne
     lasting = len(spell) >= LASTING_DAYS
 
     def is_known(name: str) -> bool:
-        # Once a spell has been told twice, a reminder each week is enough.
-        told_twice = sum(odd.told for odd in _showing(name, earlier, day, 2 * LASTING_OF)) > 1
-        quiet = LASTING_OF if lasting and told_twice else QUIET_DAYS + 1
+        # Once a spell has been told twice, only its growing or settling is news.
+        told_twice = sum(odd.told for odd in _showing(name, earlier, day, SETTLED_OF)) > 1
+        quiet = SETTLED_OF if lasting and told_twice else QUIET_DAYS + 1
         return any(odd.told and signs[name] < WORSE * odd.scores[name] for odd in _showing(name, earlier, day, quiet))
 
     just_told = any(odd.told and (day - odd.day).days < LASTING_OF for odd in earlier)

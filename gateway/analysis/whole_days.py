@@ -42,6 +42,11 @@ class WholeDays:
         rows = list(rows)
         return WholeDays([self.days[row] for row in rows], self.counts[rows], self.working[rows])
 
+    def ending_with(self, day: Day) -> "WholeDays":
+        """The same, with this day in place of the last."""
+        counts = np.concatenate([self.counts[:-1], _counts(day).reshape(1, -1, PERIODS)])
+        return WholeDays([*self.days[:-1], day], counts, self.working)
+
     def last(self, count: int) -> "WholeDays":
         return self.take(range(len(self))[-count:])
 

@@ -9,6 +9,7 @@ import pytest
 from gateway.alerts.wording import Wording
 from gateway.analysis.diary import Diary
 from gateway.analysis.month_review import review_routine
+from gateway.analysis.routine_level import Level, slow_decline
 from gateway.demo import resident
 from gateway.model.events import Event, EventKind
 from gateway.model.history import RecordedHistory
@@ -152,6 +153,14 @@ def test_an_even_rise_is_caught():
 def test_a_decline_of_five_per_cent_a_month_is_told_within_six_months():
     life = live("2027-01-31", keeping(lambda day: 0.95 ** ((day - AUGUST).days / 30.4)))
     assert "less activity" in life.told[0][1]
+
+
+@pytest.mark.parametrize(
+    ("monthly", "told"), [([1, 0.97, 0.92, 0.9, 0.85], True), ([0.95, 0.88, 1, 0.86, 0.85], False)], ids=str
+)
+def test_with_plugs_a_small_fall_is_a_decline_only_if_it_is_very_steady(monthly, told):
+    level = Level(ratio=0.85, error=0.05, by_plugs=True, device=0, device_ratio=0.85)
+    assert slow_decline(level, monthly, scale=1) is told
 
 
 def test_a_dropped_habit_is_named():

@@ -60,6 +60,41 @@ def test_wandering_is_found_at_any_hour_of_the_night(start):
     assert "The night was restless" in reviewed.text(37)
 
 
+def shifted(hours, first=35, last=60):
+    return dict.fromkeys(range(first, last + 1), Habits(shift_s=hours * HOUR))
+
+
+@pytest.mark.parametrize("devices", [DEVICES, ROOMS[:3], PLUGS])
+@pytest.mark.parametrize("hours", [-2, -1.5, 1.5, 2])
+def test_a_routine_that_moves_as_a_whole_and_back_has_no_restless_nights(hours, devices):
+    assert not review(54, shifted(hours, last=49), devices=devices).findings
+
+
+@pytest.mark.parametrize("devices", [DEVICES, ROOMS[:3]])
+def test_a_large_shift_is_unusual_on_its_first_day_only(devices):
+    reviewed = review(60, shifted(3.5), devices=devices)
+    assert list(reviewed.findings) == [35]
+    assert "The day began at about" in reviewed.text(35)
+    assert "restless" not in reviewed.text(35)
+
+
+@pytest.mark.parametrize(("hours", "start"), [(-2, 0.5), (2, 2), (2, 5)])
+def test_a_restless_night_is_still_told_in_a_routine_that_has_moved(hours, start):
+    reviewed = review(41, events=events_of(41, shifted(hours)) + wandering(40, start))
+    assert list(reviewed.findings) == [40]
+    assert "The night was restless" in reviewed.text(40)
+
+
+def test_sleeping_in_after_a_restless_night_is_no_shift():
+    events = without(events_of(38), hour(37, 5), hour(37, 9)) + wandering(37, 0)
+    assert "The night was restless" in review(38, events=events).text(37)
+
+
+def test_five_more_bathroom_visits_in_a_night_are_told():
+    visits = [Event(hour(37, 0.5 + n), "bathroom", EventKind.MOTION) for n in range(5)]
+    assert "Between midnight and 06:00 the bathroom was visited" in review(38, events=events_of(38) + visits).text(37)
+
+
 def test_leaving_the_flat_at_night_is_told():
     outing = [Event(hour(37, hours), "front_door", EventKind.OPEN) for hours in (2, 3.5)]
     events = without(events_of(38), hour(37, 2), hour(37, 3.5)) + outing
@@ -98,10 +133,12 @@ def test_a_device_that_is_added_raises_nothing(device):
 
 def test_a_sensor_that_was_moved_is_learnt_anew():
     events = events_of(60)
-    seen_too = [Event(e.time, "bathroom", e.kind) for e in events if e.device == "hall" and e.time > hour(35)]
+    hall = [Event(event.time, "bathroom", event.kind) for event in events if event.device == "hall"]
+    seen_too = without(hall, 0, hour(35))
     moved = Period(PeriodKind.MOVED, 0, hour(35), device="bathroom")
-    assert review(60, events=events + seen_too).findings
-    assert not review(60, events=events + seen_too, periods=[moved]).findings
+    had_it_always_hung_there = set(review(60, events=events + hall).findings)
+    assert set(review(60, events=events + seen_too).findings) - had_it_always_hung_there
+    assert set(review(60, events=events + seen_too, periods=[moved]).findings) <= had_it_always_hung_there
 
 
 def test_a_dead_sensor_does_not_hide_a_restless_night():
@@ -162,6 +199,10 @@ def test_weaker_signs_add_up_within_a_day_and_over_days():
 
 def test_the_next_day_is_told_only_if_it_is_worse_or_different():
     assert list(told({0: {"night": 1.2}, 1: {"night": 1.3}, 2: {"night": 2.0}, 3: {"up_less": 1.4}})) == [0, 2, 3]
+
+
+def test_a_spell_that_comes_and_goes_brings_no_weekly_reminders():
+    assert told({number: {"night": 1.2} for number in range(0, 20, 2)}) == {0: News.NEW, 4: News.LASTING}
 
 
 def test_a_weekly_outing_becomes_a_habit_but_a_weekly_bad_night_does_not():
