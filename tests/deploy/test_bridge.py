@@ -2,7 +2,11 @@ import re
 
 import pytest
 
-from tests.deploy.brokers import central_broker, flat_broker, log_in
+from gateway import __version__
+from gateway.config.settings import Mqtt, Secret
+from gateway.technician.fleet import list_flats
+from tests.daemons import TOPIC, Daemon
+from tests.deploy.brokers import PASSWORD, central_broker, flat_broker, log_in
 from tests.mosquitto import wait_until
 
 HOME = "adl-gateway/flat-12"
@@ -94,3 +98,28 @@ def test_a_flat_can_neither_read_another_nor_speak_for_it(tmp_path):
         wait_until(lambda: neighbour.messages)
         assert [message.topic for message in neighbour.messages] == ["adl-gateway/flat-13/command"]
         assert not provider.payloads(f"{HOME}/summary")
+
+
+def test_a_running_gateway_shows_in_the_providers_list_and_its_movements_do_not(tmp_path):
+    central, bridge = central_broker(tmp_path / "central", ["flat"])
+    with central, flat_broker(tmp_path / "flat", bridge("flat")) as flat:
+        login = {"host": "127.0.0.1", "port": flat.port, "username": "adl-gateway", "password": PASSWORD}
+        provider, inside = log_in(central, "care-provider", "#"), log_in(flat, "adl-gateway", f"{TOPIC}/#")
+        sensors = log_in(flat, "zigbee2mqtt")
+
+        def last_seen():
+            return (inside.records(f"{TOPIC}/status")[-1]["last_sign_of_life"] or {}).get("device")
+
+        with Daemon(tmp_path, flat, mqtt=login):
+            wait_until(lambda: inside.payloads(f"{TOPIC}/status"))
+            for room in ("hall", "bedroom", "bathroom"):
+                for occupied in (False, True):
+                    sensors.publish(f"zigbee2mqtt/{room}", {"occupancy": occupied})
+                wait_until(lambda room=room: last_seen() == room)
+            summaries = wait_until(lambda: inside.payloads(f"{TOPIC}/summary"))
+            wait_until(lambda: provider.payloads(f"{TOPIC}/summary"))
+            office = Mqtt(host="127.0.0.1", port=central.port, username="care-provider", password=Secret(PASSWORD))
+            listed = list_flats(office, wait_s=0.5)
+    assert [(each.home, each.state, each.version) for each in listed] == [("flat", "learning", __version__)]
+    assert len(summaries) == len(set(summaries))
+    assert not any(b"bathroom" in message.payload for message in provider.messages)
