@@ -27,7 +27,7 @@ def check(config: Config) -> Iterator[Advice]:
         yield Advice("publish", f"The broker drops what the gateway publishes under {config.topic}/.", fix)
     elif not kept[b"0"]:
         cause = "The broker does not queue sensor messages for us, so what happens while the gateway restarts is lost."
-        fix = f"Set 'queue_qos0_messages true', 'max_queued_messages 100000' and 'persistence true' {_WHERE}"
+        fix = f"Set 'upgrade_outgoing_qos true', 'max_queued_messages 100000' and 'persistence true' {_WHERE}"
         yield Advice("queue", cause, fix)
     elif kept[b"1"] < PROBES:
         cause = f"The broker queues only about {kept.total()} messages, and drops the newest after that."

@@ -65,7 +65,7 @@ def captured(payload, tst="2026-03-14T07:00:07.250000Z+0100", topic="zigbee2mqtt
     "content",
     [
         CLEAN,
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         "sep=;\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
@@ -170,7 +170,7 @@ def test_a_time_that_spring_skips_is_read_as_winter_time_with_a_warning(read, ca
         (rows("1970-01-01T00:00:09"), "Was the clock set"),
         (rows("2026-03-14 10:00 EST"), "not in the home's zone"),
         (rows("13/04/2026 10:00", "04/13/2026 10:00"), ":3: .*another order"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged gzip"),
         (b"PK\x03\x04\x14\x00\x06\x00", "Save a spreadsheet as CSV"),
         (captured("1") + "{oops\n" + captured("2"), ":2: not one message"),
         ('{"topic": "a", "payload": "b"}\n', ":1: 'tst' is missing"),
@@ -191,7 +191,7 @@ def test_a_missing_file_is_an_input_error(tmp_path):
 
 def test_files_past_the_limits_are_refused(read, monkeypatch):
     with pytest.raises(InputError, match="longer than 4 MiB"):
-        read(gzip.compress(b"a" * 2 * table.MAX_LINE_LENGTH))
+        read(gzip.compress(b"a" * 2 * table.MAX_LINE_LENGTH, mtime=0))
     monkeypatch.setattr(table, "MAX_LINES", 1000)
     with pytest.raises(InputError, match="more than 1,000 lines"):
         read(CLEAN + "\n" * 1000)

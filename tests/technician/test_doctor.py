@@ -120,7 +120,7 @@ def test_tasmota_devices_that_the_gateway_would_not_hear_are_found(site):
 
 @pytest.mark.parametrize(
     ("setting", "fix"),
-    [({"queue_qos0_messages": "false"}, "queue_qos0_messages true"), ({"max_queued_messages": 1000}, "100000")],
+    [({"upgrade_outgoing_qos": "false"}, "upgrade_outgoing_qos true"), ({"max_queued_messages": 1000}, "100000")],
 )
 def test_a_broker_that_will_not_queue_for_us_is_found(site, setting, fix):
     site.broker.stop()
