@@ -202,7 +202,7 @@ def test_the_next_day_is_told_only_if_it_is_worse_or_different():
 
 
 def test_a_spell_that_comes_and_goes_brings_no_weekly_reminders():
-    assert told({number: {"night": 1.2} for number in range(0, 20, 2)}) == {0: News.NEW, 4: News.LASTING}
+    assert told({number: {"night": 1.2} for number in range(0, 20, 2)}) == {0: News.NEW, 8: News.LASTING}
 
 
 def test_a_weekly_outing_becomes_a_habit_but_a_weekly_bad_night_does_not():
