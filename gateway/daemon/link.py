@@ -15,7 +15,7 @@ from gateway.daemon.receipts import WINDOW, Receipts
 from gateway.model.events import Message
 from gateway.model.summary import Summary
 from gateway.model.time import NEVER
-from gateway.monitor.core import PROMPT
+from gateway.monitor.publications import PROMPT
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Link:
         """Call only when they are committed, or cannot be."""
         monitor = self._host.monitor
         ask = monitor.config.watch.ask_resident
-        for each in list(monitor.publications.values()) if self.broker.connected else ():
+        for each in list(monitor.publications.waiting.values()) if self.broker.connected else ():
             if each.id not in self._sent:
                 self._sent.add(each.id)
                 topic = ask.topic if ask and each.topic == PROMPT else f"{self._topic}/{each.topic}"
@@ -83,7 +83,7 @@ class Link:
 
     def _published(self, publication_id: int) -> None:
         self._sent.discard(publication_id)
-        self._host.monitor.published(publication_id)
+        self._host.monitor.publications.remove(publication_id)
 
     def _received(self, message: MQTTMessage) -> None:
         if not self.receipts.is_new(message):

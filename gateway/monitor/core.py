@@ -1,6 +1,5 @@
 """The monitor. The daemon, `replay`, `import` and the demo all drive this one, and tell it the time."""
 
-import json
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 
@@ -10,7 +9,7 @@ from gateway.alerts.outbox import Outbox, OutboxState
 from gateway.alerts.wording import Wording
 from gateway.config.settings import Config, DeviceKind
 from gateway.devices.listener import Listener
-from gateway.model.alerts import Alert, Publication
+from gateway.model.alerts import Alert
 from gateway.model.changes import Changes, Record
 from gateway.model.commands import Command, Outcome
 from gateway.model.events import STARTS, Event, Message
@@ -26,6 +25,7 @@ from gateway.monitor.calendar import Calendar, steady_since
 from gateway.monitor.daily import DAILY_MESSAGE_S, MORNING_BEGINS_S, STALE_S, daily_text
 from gateway.monitor.nights import ANALYSIS, Nights
 from gateway.monitor.overview import is_blinding, state_of
+from gateway.monitor.publications import PROMPT, Publications
 from gateway.monitor.records import event_record
 from gateway.monitor.state import Documents, MonitorState
 from gateway.monitor.watches import HEALTH, LONG_STAY, Watches
@@ -34,12 +34,7 @@ from gateway.store.reader import Reader
 BLIND_AFTER_S = 10 * MINUTE
 """Longer than a restart or an upgrade of the broker takes."""
 FIRST_LEARNING_DAYS = 21
-MAX_PUBLICATIONS = 500
-"""While the broker is away, the oldest records give way."""
 BROKER = "broker"
-PROMPT = "prompt"
-"""The topic of a publication that stands for the configured prompt to the resident."""
-_TOPICS = {"alert": "alert", "alert_update": "alert", "month": "month", "day": "day"}
 _DEVICE = "device:"
 
 
@@ -56,7 +51,7 @@ class Monitor:
         """Until when the gateway is known to have run before this start."""
         stored = [name for name in documents.stored if name.startswith(_DEVICE)]
         self.listener = Listener(config, {n.removeprefix(_DEVICE): documents.read(n, DeviceState) for n in stored})
-        self.publications = {each.id: each for each in past.publications()}
+        self.publications = Publications(past.publications(), self.own, self.changes)
         self.outbox = Outbox(config, documents.take("outbox", OutboxState), past.deliveries(), self.changes)
         self.book = AlertBook(config, past.open_alerts(), past.last_alert_id(), self.outbox, self.changes, self._record)
         self.calendar = Calendar(past.periods(min(now, self.last_alive or now)), self.changes)
@@ -160,10 +155,6 @@ class Monitor:
         self.nights.finish(job, result, now)
         self.watches.learn(self.nights.learnt.waits)
 
-    def published(self, publication_id: int) -> None:
-        if self.publications.pop(publication_id, None):
-            self.changes.publications[publication_id] = None
-
     @property
     def has_changes(self) -> bool:
         return bool(self.listener.changed or self.changes)
@@ -192,7 +183,7 @@ class Monitor:
         """Put all that is still under way into `changes`, for a store that has lost it."""
         self.changes.alerts.update(self.book.open)
         self.changes.deliveries.update(self.outbox.waiting)
-        self.changes.publications.update(self.publications)
+        self.changes.publications.update(self.publications.waiting)
         self.changes.periods += self.calendar.under_way()
 
     def status(self, now: float) -> Status:
@@ -245,15 +236,7 @@ class Monitor:
     def _record(self, record: Record) -> None:
         if self._on_record:
             self._on_record(record)
-        topic = _TOPICS[record["type"]]
-        self._publish(topic, json.dumps(record, ensure_ascii=False), retain=topic != "alert")
-
-    def _publish(self, topic: str, payload: str, retain: bool) -> None:
-        outdated = [each.id for each in self.publications.values() if retain and each.topic == topic]
-        for number in outdated or list(self.publications)[:-MAX_PUBLICATIONS]:
-            self.published(number)
-        number = self.own.last_publication = self.own.last_publication + 1
-        self.publications[number] = self.changes.publications[number] = Publication(number, topic, payload, retain)
+        self.publications.add_record(record)
 
     def _note_moves(self, now: float) -> None:
         for key, device in self.config.devices.items():
@@ -292,7 +275,7 @@ class Monitor:
         ask, deadline = self.config.watch.ask_resident, self.watches.deadline
         self.own.prompted_for = deadline
         if ask and deadline and now < deadline and self.calendar.unseen_since() is None:
-            self._publish(PROMPT, ask.payload, retain=False)
+            self.publications.add(PROMPT, ask.payload, retain=False)
 
     def _watch_broker(self, now: float) -> float:
         since = self.calendar.unseen_since()

@@ -10,6 +10,7 @@ from gateway.config.describe import describe
 from gateway.config.example import example_text
 from gateway.config.loading import parse_config
 from gateway.config.schema import schema_text
+from tests.certificates import self_signed
 from tests.flats import motion, plug, settings_of
 from tools.write_config_docs import ROOT, files
 
@@ -33,8 +34,8 @@ def test_the_example_loads_and_fits_the_schema():
 
 def test_the_example_with_every_setting_in_force_loads_and_fits_the_schema(tmp_path):
     text = EVERYTHING.replace("tls: false", "tls: true")
-    for name in ("ca.pem", "gateway.pem", "gateway.key"):
-        (tmp_path / name).touch()
+    for name in ("ca", "gateway"):
+        self_signed(tmp_path / f"{name}.pem", tmp_path / f"{name}.key")
     (tmp_path / "secrets.yaml").write_text("".join(f"{name}: x\n" for name in re.findall(r": !secret (\w+)", text)))
     assert len(parse_config(text.encode(), tmp_path / "home.yaml").rules) == 4
     settings = yaml.safe_load(text.replace("!secret ", ""))

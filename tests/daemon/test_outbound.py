@@ -6,6 +6,7 @@ import pytest
 from gateway.daemon import outbound
 from gateway.daemon.ntfy import ReplyTopic, replies
 from gateway.daemon.outbound import RequestError, request
+from tests.certificates import self_signed
 from tests.mosquitto import free_port, program
 from tests.notification_servers import Inbox
 
@@ -19,10 +20,7 @@ def test_https_needs_a_certificate_that_the_system_trusts(tmp_path, monkeypatch)
     openssl, trusted = program("openssl", "apt-get install openssl"), tmp_path / "trusted"
     trusted.mkdir()
     key, certificate = tmp_path / "key", trusted / "server.pem"
-    make = (
-        "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run([openssl, *make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    self_signed(certificate, key)
     subprocess.run([openssl, "rehash", trusted], check=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)

@@ -12,10 +12,10 @@ from gateway.demo.messages import messages_for
 from gateway.model.time import DAY, HOUR, iso, local_date, next_time_of_day
 from gateway.monitor.nights import NIGHT_RUN_S
 from gateway.recordings.events import write_events
+from tests.certificates import self_signed
 from tests.daemons import TOPIC, Daemon
 from tests.flats import DEVICES, ZONE, at, motion
 from tests.mosquitto import Mosquitto, program, wait_until
-
 
 ANALYSIS_IN_PROCESS = """
 from gateway.daemon import jobs
@@ -86,9 +86,7 @@ def test_it_tells_systemd_it_is_ready_and_waits_for_a_broker_that_is_not_there_y
 
 def test_it_logs_in_over_tls_and_names_a_refused_login_without_the_password(tmp_path):
     key, certificate, logins = (tmp_path / name for name in ("key.pem", "certificate.pem", "logins"))
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=broker -addext subjectAltName=IP:127.0.0.1"
-    openssl = program("openssl", "apt-get install openssl")
-    subprocess.run([openssl, *request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    self_signed(certificate, key)
     passwd = program("mosquitto_passwd", "apt-get install mosquitto")
     subprocess.run([passwd, "-c", "-b", logins, "gateway", "right-horse"], check=True)
     with Mosquitto(

@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+from tests.certificates import self_signed
 from tests.mosquitto import Mosquitto, free_port, program
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
@@ -46,16 +47,7 @@ def flat_broker(folder, more=""):
 def central_broker(folder, flats, edit=str):
     """Also returns the bridge's settings for a flat. Flats come in by TLS, the test's own clients without."""
     certificate, key, port = folder.parent / "central.pem", folder.parent / "central.key", free_port()
-    options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=central"
-    subprocess.run(
-        [
-            program("openssl", "apt-get install openssl"),
-            *options.split(),
-            *("-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key),
-        ],
-        check=True,
-        capture_output=True,
-    )
+    self_signed(certificate, key)
     text = shipped("central.conf").replace("listener 8883", f"listener {port} 127.0.0.1")
     text = re.sub(r"keyfile .*", f"keyfile {key}", re.sub(r"certfile .*", f"certfile {certificate}", text))
 

@@ -94,7 +94,7 @@ def test_the_resident_is_asked_first_and_any_movement_cancels_the_alert(moves):
     flat = Flat(watch={"ask_resident": {"topic": "chime/set", "payload": "ring"}})
     flat.act("kitchen")
     flat.replay.run_until(flat.monitor.watches.deadline - 4 * MINUTE)
-    assert [each.payload for each in flat.monitor.publications.values()] == ["ring"]
+    assert [each.payload for each in flat.monitor.publications.waiting.values()] == ["ring"]
     if moves:
         flat.act("hall")
     flat.wait(5 * MINUTE)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.certificates import self_signed
 from tests.mosquitto import free_port, listens, program, wait_until
 from tests.web.homes import PASSWORD
 
@@ -18,13 +19,11 @@ MANUAL = Path(__file__).parents[2] / "docs" / "page.md"
 
 @pytest.fixture
 def nginx(tmp_path):
-    binary, openssl = program("nginx", "apt-get install nginx"), program("openssl", "apt-get install openssl")
+    binary = program("nginx", "apt-get install nginx")
     running = []
 
     def start(port, page_port):
-        certify = f"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={NAME}"
-        files = "-keyout page.key -out page.pem"
-        subprocess.run([openssl, *certify.split(), *files.split()], cwd=tmp_path, check=True, capture_output=True)
+        self_signed(tmp_path / "page.pem", tmp_path / "page.key", f"DNS:{NAME}")
         server = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.S)[1]
         server = re.sub(r"listen \S+", f"listen 127.0.0.1:{port}", server)
         server = server.replace(":8480", f":{page_port}").replace("/etc/nginx", str(tmp_path))
