@@ -19,6 +19,7 @@ from gateway.model.events import STARTS, Event
 from gateway.model.history import RecordedHistory
 from gateway.model.rooms import RoomType
 from gateway.model.time import DAY, HOUR, MINUTE, local_date, next_time_of_day, second_of_day
+from gateway.monitor.nights import NIGHT_RUN_S
 from gateway.recordings.events import read_events
 from gateway.watch.long_stay import LongStayState, LongStayWatch
 from gateway.watch.prior import Layout, Priors, layout_of
@@ -26,7 +27,6 @@ from gateway.watch.silence import SilenceState, SilenceWatch
 
 WEEK = 7 * DAY
 WARM_UP_S = 3 * WEEK
-NIGHTLY_AT = 4 * HOUR
 
 
 @dataclass(frozen=True)
@@ -124,11 +124,11 @@ def try_home(home: Home, priors: Priors, prices: Sequence[float] = ()) -> list[T
     for event in home.events:
         if event.time >= night:
             if deadlines:
-                diary.advance(next_time_of_day(event.time - DAY, NIGHTLY_AT, config.zone))
+                diary.advance(next_time_of_day(event.time - DAY, NIGHT_RUN_S, config.zone))
                 waits = stay_watch.waits = learn_waits(diary, local_date(diary.now, config.zone), priors)
             for watch, price in zip(watches, prices, strict=True):
                 watch.waits = replace(waits, price=price)
-            night = next_time_of_day(event.time, NIGHTLY_AT, config.zone)
+            night = next_time_of_day(event.time, NIGHT_RUN_S, config.zone)
         for watch in watches:
             watch.observe(event)
         stay_watch.observe(event)

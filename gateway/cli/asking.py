@@ -68,6 +68,6 @@ def own_monitor(config: Config) -> Iterator[tuple["Monitor", "Store"]]:
             migrate(path)
         with closing(Store(connect(path))) as store:
             monitor = Monitor(config, store, now)
-            monitor.lose_sight(min(now, monitor.last_alive or now))
+            monitor.start_blind(now)
             yield monitor, store
             store.commit(monitor.checkpoint(now))

@@ -192,7 +192,7 @@ class Service:
             self.keeper = Keeper(config)
             self.monitor = Monitor(config, self.keeper.store, now)
             self.monitor.book.raise_alert(finding, now)
-        self.monitor.lose_sight(min(now, self.monitor.last_alive or now))
+        self.monitor.start_blind(now)
         self.monitor.report("store", self.keeper.findings, now)
 
     def _connect_first(self) -> None:

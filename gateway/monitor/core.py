@@ -123,6 +123,10 @@ class Monitor:
         self.watches.set_listening(False)
         self._chores_due = -NEVER
 
+    def start_blind(self, now: float) -> None:
+        """Nothing was seen since the gateway last ran."""
+        self.lose_sight(min(now, self.last_alive or now))
+
     def regain_sight(self, now: float) -> None:
         self.calendar.regain_sight(now)
         self.watches.set_listening(True)
