@@ -56,17 +56,19 @@ def require_history(config: Config) -> None:
 @contextmanager
 def own_monitor(config: Config) -> Iterator[tuple["Monitor", "Store"]]:
     """The time since the daemon stopped stays unseen."""
+    from gateway.daemon.keeper import Keeper
     from gateway.monitor.core import Monitor
-    from gateway.store.database import DATABASE, connect, is_current
-    from gateway.store.writer import Store
+    from gateway.store.database import DamagedError
 
-    path, now = config.data_dir / DATABASE, time.time()
+    now = time.time()
     with lock(config):
-        if not is_current(path):
-            from gateway.store.migrate import migrate
-
-            migrate(path)
-        with closing(Store(connect(path))) as store:
+        try:
+            store = Keeper(config).store
+        except DamagedError:
+            raise OSError(
+                "The database is empty or gone, but there are backups: 'restore' or the daemon takes one up."
+            ) from None
+        with closing(store):
             monitor = Monitor(config, store, now)
             monitor.start_blind(now)
             yield monitor, store

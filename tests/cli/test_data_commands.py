@@ -119,3 +119,13 @@ def test_a_damaged_database_is_named_without_a_traceback(flat, name):
 def test_check_refuses_a_certificate_that_is_none(flat, tmp_path):
     flat.write_settings(mqtt={"tls": True, "ca_file": str(tmp_path / "old.csv")})
     assert "certificate files cannot be used" in flat.command("check").stderr
+
+
+def test_no_command_puts_an_empty_database_in_the_place_of_one_that_has_backups(flat):
+    make_backup(load_config(flat.path), {}, 1e9)
+    for path in flat.data_dir.glob("gateway.db*"):
+        path.unlink()
+    done = flat.command("away")
+    assert (done.returncode, "there are backups" in done.stderr) == (1, True)
+    with flat:
+        assert flat.command("export").stdout == ROWS
